@@ -1,0 +1,1 @@
+"""Runs the methods, judges them and reaches the verdict."""

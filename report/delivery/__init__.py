@@ -1,0 +1,1 @@
+"""Puts finished files where people will find them."""

@@ -1,0 +1,151 @@
+"""Everything that a report says, as numbers and codes. This is the layout of `results.json`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
+
+from pydantic import Field, ValidationError
+
+from report.errors import UserError
+from report.results.exhibits import Exhibit
+from report.results.market import Forecast, Market
+from report.results.record import Facts, Number, Record
+from report.results.source import Source
+from report.results.verdict import Difference, Finding, Verdict
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+else:
+    DataFrame = Any
+
+FORMAT = 1
+
+Scores = dict[str, Number]
+"""r2, rmse, mae and (on training rows) bic; or accuracy, auc, log_loss and bic."""
+
+
+class Column(Record):
+    name: str
+    kind: Literal["number", "category", "date", "text"]
+    used: bool
+    """Whether it is a feature."""
+    role: Literal[
+        "feature", "target", "time", "group", "split",
+        "dropped", "identifier", "leak", "constant", "empty", "text", "date",
+    ]  # fmt: skip
+    missing: int
+    levels: int | None = None
+    reference: str | None = None
+    """The level of a category that its coefficients are measured against."""
+
+
+class Data(Record):
+    source: Source
+    rows: int
+    rows_without_target: int = 0
+    rows_without_time: int = 0
+    target: str
+    task: Literal["regression", "classification"]
+    classes: dict[str, int] = {}
+    """Rows of each class. With two, coefficients and effects speak of the second."""
+    period: tuple[str, str] | None = None
+    """The first and last date, in ISO form."""
+    columns: list[Column]
+
+
+class Split(Record):
+    kind: Literal["random", "stratified", "grouped", "time", "column"]
+    train_rows: int
+    test_rows: int
+    """With none, models are compared with the baseline on the folds."""
+    folds: int
+    forward: bool
+    """Whether each fold is predicted from earlier rows only."""
+    resamples: int
+    search_rows: int | None = None
+    """Set where logistic fits in folds and resamples saw at most this many rows."""
+
+
+class Scored(Record):
+    train: Scores = {}
+    cv: Scores = {}
+    test: Scores = {}
+
+
+class Baseline(Scored):
+    name: Literal["mean", "majority", "no_change"]
+
+
+class MethodResult(Scored):
+    status: Literal["ran", "skipped", "failed"]
+    reason: str | None = None
+    """A code when skipped; the exception's class when failed."""
+    selected: list[str] = []
+    """The strongest first."""
+    intercept: float | None = None
+    coefficients: dict[str, float] = {}
+    """By term: a column, or `column=level`. Log odds for classes. Zeros are included."""
+    by_class: dict[str, dict[str, float]] = {}
+    """With three or more classes, each class's coefficients in place of `coefficients`."""
+    intercepts: dict[str, float] = {}
+    settings: Facts = {}
+    tuned: list[str] = []
+    """The settings that were chosen on the folds."""
+    frequency: dict[str, float] = {}
+    """The share of resamples that selected each feature; those never selected are left out."""
+    stability: Number = None
+    """Nogueira's index: 1 if every resample agrees, 0 at chance. None if all are always kept."""
+    versus_baseline: Difference | None = None
+    exhibits: list[Exhibit] = []
+
+
+class Provenance(Record):
+    settings: dict[str, Any]
+    """The config keys that differ from the defaults, dotted, without paths or mail."""
+    seed: int
+    versions: dict[str, str]
+
+
+class Results(Record):
+    format: int = FORMAT
+    data: Data
+    split: Split
+    baseline: Baseline
+    methods: dict[str, MethodResult]
+    verdict: Verdict
+    diagnostics: list[Exhibit] = []
+    """How the recommended model errs on unseen rows, as summaries."""
+    findings: list[Finding]
+    market: Market | None = None
+    forecast: Forecast | None = None
+    provenance: Provenance
+
+    # These hold rows of the table, so they are never stored in results.json.
+    predictions: Annotated[DataFrame | None, Field(exclude=True, repr=False)] = None
+    """Unseen rows: row, time (if dated), part (cv or test), actual, baseline, each method."""
+    estimator: Annotated[Any, Field(exclude=True, repr=False)] = None
+    """The recommended model as a fitted scikit-learn estimator that takes the raw columns."""
+
+    @property
+    def failed(self) -> list[str]:
+        return [name for name, method in self.methods.items() if method.status == "failed"]
+
+    @classmethod
+    def read(cls, path: Path) -> Self:
+        try:
+            stored = json.loads(path.read_bytes())
+            version = int(stored["format"])
+        except OSError as error:
+            raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+        except (ValueError, KeyError, TypeError):
+            raise UserError(f"{path} is not a results.json written by featreport.") from None
+        if version > FORMAT:
+            raise UserError(
+                f"{path} has format {version}, and this release reads up to {FORMAT}. "
+                "Upgrade featreport."
+            )
+        try:
+            return cls.model_validate(stored)
+        except ValidationError as error:
+            key = ".".join(map(str, error.errors()[0]["loc"]))
+            raise UserError(f"{path} is damaged at {key}. Run the analysis again.") from None

@@ -1,0 +1,67 @@
+"""Tables and figures as plain numbers. `key` selects their wording in the locale files."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from report.results.record import Facts, Number, Record
+
+
+class Shown(Record):
+    key: str
+    facts: Facts = {}
+    """What the title needs to state the finding."""
+
+
+class Bars(Shown):
+    """One row a feature, leaders first. Several series are drawn side by side."""
+
+    kind: Literal["bars"] = "bars"
+    labels: list[str]
+    series: dict[str, list[Number]]
+    intervals: list[tuple[Number, Number]] | None = None
+    """95% intervals of the first series."""
+    chosen: list[bool] | None = None
+    threshold: Number = None
+
+
+class Line(Record):
+    name: str
+    """A key in the locale files, or the user's own text where `literal` is set."""
+    literal: bool = False
+    x: list[float]
+    y: list[Number]
+    band: list[tuple[Number, Number]] | None = None
+    dashed: bool = False
+
+
+class Curves(Shown):
+    """Lines on shared axes, leaders first. Each inner list is a panel."""
+
+    kind: Literal["curves"] = "curves"
+    panels: dict[str, list[Line]]
+    """Keyed by the panel's name in the locale files; a lone panel's key is empty."""
+    log_x: bool = False
+    square: bool = False
+    chosen_x: Number = None
+    omitted: int = 0
+    """Lines left out of each panel."""
+
+
+class Table(Shown):
+    """One row a feature or term, leaders first. Column keys are in the locale files."""
+
+    kind: Literal["table"] = "table"
+    labels: list[str]
+    columns: dict[str, list[Number]]
+
+
+class Matrix(Shown):
+    kind: Literal["matrix"] = "matrix"
+    rows: list[str] | list[float]
+    columns: list[str] | list[float]
+    values: list[list[Number]]
+    chosen: tuple[int, int] | None = None
+
+
+Exhibit = Annotated[Bars | Curves | Table | Matrix, Field(discriminator="kind")]

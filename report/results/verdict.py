@@ -1,0 +1,103 @@
+"""The answer: which features matter, which model to use, and what to beware of."""
+
+from typing import Literal
+
+from report.results.record import Facts, Number, Record
+
+
+class Shape(Record):
+    """How the target moves with a feature, the others held fixed, relative to its average."""
+
+    at: list[float] | list[str]
+    """Rounded values across the feature's usual range, or a category's commonest levels."""
+    effect: list[float]
+    band: list[tuple[float, float]]
+
+
+class Effect(Record):
+    """The change in the target when `column` goes from `start` to `end`, the others held fixed.
+
+    Numbers go from their lower to their upper quartile; a curve that turns, and a category, go
+    from where the target is lowest to where it is highest. For classes the change is in the
+    probability (0 to 1) of the class `outcome`.
+    """
+
+    column: str
+    direction: Literal["up", "down", "curved", "varies", "depends"]
+    """`varies` is a category; `depends` means that the effect changes with another feature."""
+    start: float | str
+    end: float | str
+    change: float
+    low: float
+    high: float
+    outcome: str | None = None
+    shape: Shape | None = None
+    """Given for the leading confirmed features."""
+
+
+class Evidence(Record):
+    """The verdict on one feature, or on one group of near-duplicates."""
+
+    columns: list[str]
+    status: Literal["confirmed", "uncertain", "no_evidence"]
+    reason: Literal[
+        # confirmed: what kind of effect remains once the other features are allowed for
+        "linear", "curved", "interaction", "category",
+        # uncertain: short of the bar; or related, but cannot be told apart from `others`
+        "suggestive", "entangled",
+        # no evidence: related alone but adds nothing beyond the others; or no relation was found
+        "redundant", "unrelated",
+    ]  # fmt: skip
+    others: list[str] = []
+    """The partner of an interaction, or the features that this one overlaps most."""
+    p: float
+    q: float
+    """The lowest false-discovery rate at which it would be confirmed."""
+    share: float
+    """The share of the target's variance (0 to 1) that only this feature explains."""
+    share_interval: tuple[float, float]
+    effect: Effect | None = None
+    """Given unless the status is no_evidence."""
+
+
+class Difference(Record):
+    """How much lower a model's error is than another's on the same unseen rows.
+
+    The error is RMSE, or log loss for classes. `gain` and its 95% interval are shares of the
+    other's error: 0.25 is 25% lower, and a negative value is worse.
+    """
+
+    gain: Number
+    low: Number
+    high: Number
+    p: float
+    """One-sided, from a paired test."""
+    better: bool
+    worse: bool
+
+
+class Verdict(Record):
+    beats_baseline: bool
+    """Whether the recommended model's paired test against the baseline succeeded."""
+    recommended: str
+    """A method, or "baseline"."""
+    best: str
+    """The method with the lowest error on the folds, or "baseline"."""
+    versus_full: Difference | None = None
+    """The recommended model against the full one; None if that did not run or is itself it."""
+    confirmed: list[list[str]]
+    fdr: float
+    rows: int
+    """The rows that the evidence rests on: all, or a sample of a very large table."""
+    lagged: bool = False
+    """Whether the previous row was allowed for, so that the evidence is about changes."""
+    features: list[Evidence]
+    """Confirmed first, then uncertain, then the rest; the strongest first within each."""
+
+
+class Finding(Record):
+    code: str
+    severity: Literal["warning", "note"]
+    """A warning changes how the answer is to be read, and goes on page one."""
+    columns: list[str] = []
+    facts: Facts = {}

@@ -1,0 +1,1 @@
+"""Turns files, samples and prices into a Dataset."""
