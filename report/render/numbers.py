@@ -1,0 +1,79 @@
+"""Numbers and dates as a reader expects them."""
+
+import math
+from collections.abc import Iterable
+from datetime import date
+
+MISSING = "–"
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def fixed(value: float | None, places: int = 2, sign: bool = False) -> str:
+    """With a true minus sign, and no sign at all on what rounds to zero."""
+    if value is None:
+        return MISSING
+    plus = "+" if sign and round(value, places) else ""
+    return f"{value:{plus}z,.{places}f}".replace("-", "−")
+
+
+def number(value: float | None, digits: int = 3, sign: bool = False) -> str:
+    """Significant digits, but never rounded left of the decimal point. Integers stay whole."""
+    if not value or isinstance(value, int):
+        return fixed(value, 0, sign)
+    mantissa, _, power = f"{value:.{digits - 1}e}".partition("e")
+    if -5 < int(power) < 13:
+        return fixed(value, max(0, digits - 1 - int(power)), sign)
+    return f"{fixed(float(mantissa), digits - 1, sign)}×10{str(int(power)).translate(SUPERSCRIPTS)}"
+
+
+def brief(value: float | str | None, digits: int = 3) -> str:
+    """A setting or a value from the data: no trailing zeros, and a year without a comma."""
+    if isinstance(value, str):
+        return value
+    mantissa, times, power = number(value, digits).partition("×")
+    if value and 1800 <= value < 2100:
+        mantissa = mantissa.replace(",", "")
+    return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + times + power
+
+
+def apart(start: float | str, end: float | str) -> tuple[str, str]:
+    """Two values with enough digits to tell them from each other."""
+    pairs = ((brief(start, digits), brief(end, digits)) for digits in range(3, 17))
+    return next((pair for pair in pairs if pair[0] != pair[1]), (brief(start), brief(end)))
+
+
+def aligned(values: Iterable[float | None], digits: int = 3, sign: bool = False) -> list[str]:
+    """A column's values with the same decimals, so that they line up."""
+    values = list(values)
+    largest = max((abs(value) for value in values if value), default=1)
+    if not 1e-4 <= largest < 1e13 or all(isinstance(value, int | None) for value in values):
+        return [number(value, digits, sign) for value in values]
+    # One runaway value must not take the decimals of all the others.
+    sizes = sorted(abs(value) for value in values if value) or [1]
+    scale = min(largest, 10 * sizes[len(sizes) // 2])
+    places = min(6, max(0, digits - 1 - math.floor(math.log10(scale))))
+    return [fixed(value, places, sign) for value in values]
+
+
+def percent(share: float | None, places: int | None = None, sign: bool = False) -> str:
+    """Unless `places` is given, a share that is neither 0 nor 1 is never shown as either."""
+    if share is None:
+        return MISSING
+    if places is None:
+        if 0 < share < 0.0005 or 0.9995 <= share < 1:
+            return "<0.1%" if share < 0.5 else ">99.9%"
+        places = int(0 < abs(share) < 0.0995 or 0.995 <= share < 1)
+        return fixed(100 * share, places, sign).removesuffix(".0") + "%"
+    return fixed(100 * share, places, sign) + "%"
+
+
+def probability(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else fixed(p, 3)
+
+
+def day(value: date | str, lang: str, form: str = "long") -> str:
+    """`form` is one of CLDR's: short, medium, long or full."""
+    from babel.dates import format_date
+
+    when = date.fromisoformat(value[:10]) if isinstance(value, str) else value
+    return format_date(when, form, locale={"en": "en_GB"}.get(lang, lang))

@@ -1,0 +1,61 @@
+"""Fills templates to give self-contained pages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from jinja2 import TemplateError, TemplateSyntaxError
+from markupsafe import Markup
+
+from report.config.output import OutputOptions
+from report.errors import UserError
+from report.render.branding import read_logo
+from report.render.environment import build_environment
+from report.render.fonts import Fonts, data_url
+from report.results import Results
+
+FONT_SLOT = "<!-- fonts -->"
+
+
+class Pages:
+    def __init__(self, output: OutputOptions) -> None:
+        self.output = output
+        self.fonts = Fonts()
+        self.environment, self.wording = build_environment(output)
+        logo = read_logo(output)
+        self.environment.globals.update(logo=logo and data_url(*logo))
+
+    def render(self, template: str, /, **context: Any) -> str:
+        """A page that extends `base.html.j2` gets the fonts for exactly the text that it holds."""
+        with self._blaming_overrides():
+            page = self.environment.get_template(template).render({"screen": True} | context)
+        if FONT_SLOT not in page:
+            return page
+        fonts = self.render("styles/fonts.html.j2", fonts=self.fonts.embedded(page))
+        return page.replace(FONT_SLOT, fonts, 1)
+
+    def report(self, results: Results, name: str = "report", screen: bool = True) -> str:
+        return self.render(f"{name}.html.j2", results=results, screen=screen)
+
+    def summary(self, results: Results) -> list[str]:
+        return self.lines("summary.txt.j2", results=results)
+
+    def lines(self, template: str, /, **context: Any) -> list[str]:
+        """Each line of a template as plain text."""
+        lines = self.render(template, **context).split("\n")
+        return [text for line in lines if (text := Markup(line).striptags())]
+
+    @contextmanager
+    def _blaming_overrides(self) -> Iterator[None]:
+        try:
+            yield
+        except (TemplateError, KeyError) as error:
+            if not self.output.templates:
+                raise
+            where = ""
+            if isinstance(error, TemplateSyntaxError) and error.name:
+                where = f" ({error.name}, line {error.lineno})"
+            raise UserError(
+                f"A template in {self.output.templates} cannot be used{where}: "
+                f"{type(error).__name__}: {str(error).rstrip('.')}."
+            ) from None
