@@ -1,6 +1,7 @@
 """What a source hands to the analysis."""
 
 from dataclasses import dataclass
+from datetime import date
 
 import pandas as pd
 
@@ -13,8 +14,15 @@ class Quoted:
     """What is particular to a table made from prices."""
 
     market: Market
+    target: str
+    time: str
     upcoming: pd.DataFrame
     """One row: the features of the session to forecast."""
+    session: date
+    moves: pd.DataFrame
+    """For each row of the frame: the `base` price, and `change`, `gap`, `volatility` in percent."""
+    volatility: float
+    """As known for the session to forecast."""
     horizon: int = 1
     """How many rows one target spans; overlapping targets are kept out of each other's folds."""
     returns: bool = True

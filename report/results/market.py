@@ -1,11 +1,14 @@
 """What a market report holds beyond a table's."""
 
-from datetime import date
-from typing import Annotated
+from datetime import date, datetime
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from report.results.record import Record
+from report.results.record import Number, Record
+
+When = Literal["before-open", "after-close"]
+Predict = Literal["return", "direction", "level"]
 
 
 class Forecast(Record):
@@ -15,7 +18,77 @@ class Forecast(Record):
     value: float
     low: float
     high: float
+    base_session: date
+    base: float
+    """The last final close, which is also the forecast of "no change"."""
+    method: str
+    """The model behind `value`, or "baseline" when none has shown skill."""
+    probability_up: Number = None
+    """Given when a model of the direction has shown skill; `value` is then `base`."""
+
+
+class Quote(Record):
+    """A ticker's last bar that was final when the report was issued."""
+
+    ticker: str
+    exchange: str
+    session: date
+    close: float
+    change: Number
+    """In percent; None across a price that is not positive."""
+    course: list[float]
+    """Recent closes, oldest first, as shares of the highest."""
+
+
+class Notice(Record):
+    """Something about the prices that page one must say."""
+
+    code: Literal["stale", "lagging", "pending", "closure", "calendar", "split"]
+    ticker: str
+    session: date
+
+
+class Gap(Record):
+    """Where the model's skill lies, on unseen rows."""
+
+    share: float
+    """Of the covariance of forecast and outcome, the part that is over by the open."""
+    overnight: float
+    after_open: float
+    """With `overnight`: the mean move in the forecast's direction, in percent."""
+
+
+class Changes(Record):
+    """The confirmed features beside those of the previous report."""
+
+    since: date
+    entered: list[str]
+    left: list[str]
+
+
+class Track(Record):
+    """Settled forecasts of one kind. Errors are root mean squares, in percent of the base."""
+
+    forecasts: int
+    error: float
+    no_change_error: float
+    calls: int
+    """Forecasts of a rise or a fall, on sessions when the price moved."""
+    hits: int
+    covered: int
 
 
 class Market(Record):
     ticker: str
+    when: When
+    issued: datetime
+    """No bar that became final after this moment is used."""
+    predict: Predict
+    horizon: int
+    quotes: list[Quote]
+    """The target's comes first."""
+    notices: list[Notice] = []
+    gap: Gap | None = None
+    changes: Changes | None = None
+    track: dict[Literal["live", "backfilled"], Track] | None = None
+    """None outside the daily job, which keeps the ledger."""

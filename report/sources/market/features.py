@@ -1,0 +1,64 @@
+"""The table of returns: one row a session, holding only what was final before it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+import pandas as pd
+
+from report.sources.market.bars import days, percent_change
+from report.sources.market.sessions import Exchange
+
+_FORGOTTEN = pd.Timedelta(days=14)
+"""Longer than any holiday: a ticker that has been silent for this long is missing, not flat."""
+
+
+def ticker_features(
+    bars: pd.DataFrame, exchange: Exchange, cutoffs: Sequence[datetime], lags: int
+) -> pd.DataFrame:
+    """One row a cutoff.
+
+    The return runs from the previous cutoff, so each bar is counted once: it is zero over the
+    ticker's own holiday, and spans all its bars over the target's.
+    """
+    close = bars["close"]
+    volume = bars["volume"].where(bars["volume"] > 0)
+    by_bar = pd.DataFrame(
+        {
+            "close": close,
+            "range": percent_change(bars["high"], bars["low"]),
+            "gap": percent_change(bars["open"], close.shift()),
+            "volume": np.log(volume / volume.rolling(20, min_periods=5).median().shift()),
+            "final": pd.to_datetime([exchange.final(day) for day in days(bars)], utc=True),
+        }
+    ).reset_index(drop=True)
+    moments = pd.Series(pd.to_datetime(list(cutoffs), utc=True))
+    latest = by_bar.reindex(by_bar["final"].searchsorted(moments, side="right") - 1)
+    latest = latest.reset_index(drop=True)
+    latest = latest.where(moments - latest["final"] < _FORGOTTEN)
+
+    features = pd.DataFrame({"return": percent_change(latest["close"], latest["close"].shift())})
+    if (by_bar["range"] > 0).any():  # a fund's four prices are one
+        features["range"] = latest["range"]
+        features["gap"] = latest["gap"].mask(latest["final"] == latest["final"].shift(), 0.0)
+    features["volume"] = latest["volume"]
+    for lag in range(1, lags + 1):
+        features[f"return lag {lag}"] = features["return"].shift(lag)
+    return features.dropna(axis="columns", how="all")
+
+
+def moves_after(bars: pd.DataFrame, horizon: int) -> pd.DataFrame:
+    """For each bar: its close, the volatility known by then, and what the price did next."""
+    close = bars["close"]
+    squares = percent_change(close, close.shift()) ** 2
+    # RiskMetrics' decay. The long-run tenth keeps a quiet spell from closing the interval.
+    variance = 0.9 * squares.ewm(alpha=0.06).mean() + 0.1 * squares.expanding().mean()
+    opens = bars["open"].where(bars["high"] != bars["low"])
+    return pd.DataFrame(
+        {
+            "base": close,
+            "change": percent_change(close.shift(-horizon), close),
+            "gap": percent_change(opens.shift(-1), close),
+            "volatility": np.sqrt(variance.where(variance > 0)),
+        }
+    )

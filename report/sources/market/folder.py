@@ -1,0 +1,84 @@
+"""Bars from a folder that holds one `<TICKER>.csv` for each ticker."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from report.config.reading import ReadOptions
+from report.errors import UserError, unknown
+from report.sources.market.bars import tidy
+from report.sources.market.symbols import can_split
+from report.sources.table import read_table
+
+# Each column's headers, without case, spaces or punctuation; the first that is found is used.
+_HEADERS = {
+    "open": ("open", "openprice", "시가"),
+    "high": ("high", "highprice", "고가"),
+    "low": ("low", "lowprice", "저가"),
+    "adjusted": ("adjclose", "adjustedclose", "adjusted", "수정종가", "수정주가"),
+    "close": (
+        "close", "closelast", "closeprice", "closingprice", "종가", "last", "price", "현재가",
+        "adjclose", "adjustedclose", "수정종가", "수정주가",
+    ),
+    "volume": ("volume", "vol", "거래량"),
+}  # fmt: skip
+_SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100)
+
+
+def read_bars(folder: Path, ticker: str, options: ReadOptions) -> pd.DataFrame:
+    path = _price_file(folder, ticker)
+    frame = read_table(path, options).frame
+    dates = frame.select_dtypes("datetime")
+    if dates.columns.empty:
+        raise UserError(f"{path} has no column of dates. See how it is read: featreport inspect.")
+    numbers = frame.select_dtypes("number").set_index(dates.iloc[:, 0])
+    bars = tidy(_named(numbers, ticker, path))
+    if bars.empty:
+        raise UserError(f"{path} holds no prices.")
+    if len(numbers) > 2 * len(set(pd.DatetimeIndex(numbers.index).normalize())) - 1:
+        raise UserError(f"{path} has several rows a day. Give one ticker's daily prices.")
+    if bars["adjusted"].isna().all() and can_split(ticker):
+        bars["adjusted"] = _without_splits(bars)
+    return bars
+
+
+def _price_file(folder: Path, ticker: str) -> Path:
+    if (path := folder / f"{ticker}.csv").is_file():
+        return path
+    if not folder.is_dir():
+        raise UserError(f"The price folder {folder} does not exist. Check --prices.")
+    files = {path.stem: path for path in folder.iterdir() if path.suffix.lower() == ".csv"}
+    for name, path in files.items():
+        if name.upper() == ticker.upper():
+            return path
+    hint = unknown("ticker", ticker, sorted(files)) if files else ""
+    raise UserError(f"There is no {ticker}.csv in {folder}. {hint}".strip())
+
+
+def _named(numbers: pd.DataFrame, ticker: str, path: Path) -> pd.DataFrame:
+    # Stacked headers join the ticker to each name, and a unit may follow in brackets.
+    noise = re.compile(rf"\(.*\)|(?<![a-z]){re.escape(ticker)}(?![a-z])|[\W_]", re.IGNORECASE)
+    by_header = {noise.sub("", name).casefold(): name for name in reversed(numbers.columns)}
+    by_header |= {re.sub(r"[\W_]", "", name).casefold(): name for name in numbers.columns}
+    found = {
+        column: numbers[by_header[header]]
+        for column, headers in _HEADERS.items()
+        for header in reversed(headers)
+        if header in by_header
+    }
+    if not found and len(numbers.columns) == 1:
+        found = {"close": numbers.iloc[:, 0]}
+    if "close" not in found:
+        raise UserError(f"{path} has no closing prices. Name their column Close or 종가.")
+    return pd.DataFrame(found)
+
+
+def _without_splits(bars: pd.DataFrame) -> pd.Series:
+    """Exchanges' own files are not adjusted: a split is an overnight jump by a round ratio."""
+    jump = (bars["close"].shift() / bars["open"].fillna(bars["close"])).to_numpy()
+    ratios = np.array([*_SPLITS, *(1 / ratio for ratio in _SPLITS)])
+    miss = np.abs(jump[:, None] / ratios - 1)
+    step = np.where(miss.min(axis=1) < 0.05, ratios[miss.argmin(axis=1)], 1.0)
+    return bars["close"] * step.cumprod()

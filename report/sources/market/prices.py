@@ -1,0 +1,68 @@
+"""Hands out each ticker's bars, from a folder or from Yahoo, getting each at most once."""
+
+from datetime import date, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from report.config.market import MarketOptions
+from report.config.reading import ReadOptions
+from report.errors import ReportError
+from report.sources.market.folder import read_bars
+from report.sources.market.sessions import cache_folder
+from report.sources.market.store import Store
+from report.sources.market.timing import WARM_UP, Calendars, history_start
+
+if TYPE_CHECKING:
+    from report.sources.market.yahoo import Yahoo
+
+
+class Prices:
+    def __init__(self, calendars: Calendars, now: datetime, stored_from: date | None = None):
+        """With `stored_from`, Yahoo's bars are kept in the store, back to that date."""
+        self._calendars = calendars
+        self._now = now
+        self._stored_from = stored_from
+        self._got: dict[tuple[str, Path | None], pd.DataFrame | ReportError] = {}
+        self.failures: dict[str, ReportError] = {}
+        """Why a ticker's stored bars could not be brought up to date."""
+
+    def bars(self, ticker: str, options: MarketOptions, reading: ReadOptions) -> pd.DataFrame:
+        key = (ticker, options.prices)
+        if key not in self._got:
+            try:
+                if options.prices:
+                    self._got[key] = read_bars(options.prices, ticker, reading)
+                else:
+                    self._got[key] = self._download(ticker, options)
+            except ReportError as error:
+                self._got[key] = error
+        if isinstance(got := self._got[key], ReportError):
+            raise got
+        return got
+
+    @cached_property
+    def _yahoo(self) -> "Yahoo":
+        from report.sources.market.yahoo import Yahoo
+
+        return Yahoo()
+
+    def _download(self, ticker: str, options: MarketOptions) -> pd.DataFrame:
+        now = self._now
+        if self._stored_from is None:
+            start = history_start(options, min(options.end or date.max, now.date()))
+            return self._yahoo.fetch(ticker, start - WARM_UP, now)
+        store = Store(options.store or cache_folder() / "prices.sqlite")
+        exchange = self._calendars.of(ticker, options, now)
+        bars, failure = store.refresh(
+            ticker,
+            self._stored_from - WARM_UP,
+            exchange,
+            exchange.last_final_day(now),
+            lambda start: self._yahoo.fetch(ticker, start, now),
+        )
+        if failure:
+            self.failures[ticker] = failure
+        return bars
