@@ -1,46 +1,76 @@
-"""Tables from files and DataFrames, typed column by column."""
+"""Tables from files and DataFrames, typed column by column.
+
+A file's form gives rows (`delimited`, `workbooks`), `header` and `body` find the data among them,
+and `kinds` types each column. `parquet` and `frames` start at that last step.
+"""
 
 import hashlib
 from pathlib import Path
+from typing import IO
 
 import pandas as pd
+import pyarrow as pa
 
 from report.config.reading import ReadOptions
 from report.dataset import Dataset
 from report.errors import UserError
 from report.results.source import Source
+from report.sources.table import files, limits
+from report.sources.table.cells import Cells
+from report.sources.table.frames import frame_cells
+from report.sources.table.kinds import typed_frame
+from report.sources.table.log import Log
 from report.sources.table.names import find_column
 
 __all__ = ["find_column", "from_frame", "read_table"]
 
 
 def read_table(path: Path, options: ReadOptions) -> Dataset:
-    if not path.is_file():
-        raise UserError(f"There is no file {path}.")
-    if path.suffix == ".parquet":
-        frame = pd.read_parquet(path)
-    else:
-        head = b"" if path.suffix == ".gz" else path.read_bytes()[:2000]
-        stacked = b"\nTicker," in head
-        frame = pd.read_csv(
-            path,
-            sep=";" if head.count(b";") > head.count(b",") else ",",
-            skiprows=[1, 2] if stacked else None,
-            float_precision="round_trip",
-        ).rename(columns={"Unnamed: 0": "row names"} | ({"Price": "Date"} if stacked else {}))
-    digest = hashlib.sha256(path.read_bytes()).hexdigest()
-    return Dataset(from_frame(frame, options).frame, Source(name=path.name, sha256=digest))
+    """The table in a file. `Path("-")` is standard input."""
+    log = Log()
+    name = "stdin" if path == Path("-") else _printable(path.name)
+    with files.opened(path, options) as file:
+        digest = hashlib.sha256()
+        for chunk in files.chunks(file, options):
+            digest.update(chunk)
+        try:
+            with files.unpacked(file, options) as content:
+                frame = typed_frame(_cells(content, options, log), options, log)
+        except UserError as error:
+            raise UserError(f"{name}: {error}") from error
+        except MemoryError:
+            raise UserError(f"{name}: The table does not fit in memory. Use less data.") from None
+    pa.default_memory_pool().release_unused()
+    return Dataset(frame, Source(name=name, sha256=digest.hexdigest(), decisions=log.decisions()))
 
 
 def from_frame(frame: pd.DataFrame, options: ReadOptions) -> Dataset:
-    columns = {}
-    for name, column in frame.reset_index(drop=True).items():
-        if column.dtype.kind in "iuf":
-            column = column.astype(float)
-        elif column.astype(str).str.match(r"\d{4}-\d\d-\d\d").all():
-            column = pd.to_datetime(column.astype(str).str[:10])
-        else:
-            column = column.astype("str").astype("category")
-        columns[str(name).strip()] = column
-    digest = hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy().tobytes()).hexdigest()
-    return Dataset(pd.DataFrame(columns), Source(name="", sha256=digest))
+    """A typed copy of a user's frame."""
+    log = Log()
+    limits.check_shape(*frame.shape, options)
+    typed = typed_frame(frame_cells(frame, options, log), options, log)
+    digest = hashlib.sha256(repr(list(typed.columns)).encode())
+    digest.update(pd.util.hash_pandas_object(typed, index=False).to_numpy().tobytes())
+    return Dataset(typed, Source(name="", sha256=digest.hexdigest(), decisions=log.decisions()))
+
+
+def _cells(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
+    # Each form's library is loaded only for a file of that form.
+    match files.form_of(file):
+        case "parquet":
+            from report.sources.table.parquet import read_parquet
+
+            return read_parquet(file, options, log)
+        case "zip" | "xls":
+            from report.sources.table.workbooks import read_workbook
+
+            return read_workbook(file, options, log)
+        case _:
+            from report.sources.table.delimited import read_delimited
+
+            return read_delimited(file, options, log)
+
+
+def _printable(name: str) -> str:
+    """Under an ASCII locale, Python hands over a Hangul file name as escaped bytes."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")

@@ -1,9 +1,14 @@
 """Column names: made unique when read, and found again however the user types them."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 
 from report.errors import unknown
+from report.sources.table.cells import PADDING
+from report.sources.table.log import Log
+
+ROW_NAMES = "row names"
 
 
 def find_column(name: str, columns: Iterable[str]) -> str:
@@ -15,6 +20,38 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     if len(alike) == 1:
         return alike[0]
     raise unknown("column", name, known)
+
+
+def tidy(name: str) -> str:
+    """The name without padding or line breaks; empty if it is one that pandas made up."""
+    name = re.sub(r" *[\r\n]+ *", " ", unicodedata.normalize("NFC", name).strip(PADDING))
+    return "" if re.fullmatch(r"Unnamed: \d+(_level_\d+)?", name) else name
+
+
+def unique_names(given: list[str], rename: dict[str, str], log: Log) -> list[str]:
+    names = [
+        name or (f"column {place}" if place > 1 or not any(given) else ROW_NAMES)
+        for place, name in enumerate(given, 1)
+    ]
+    names = _numbered(names)
+    renamed = {find_column(old, names): tidy(new) for old, new in rename.items()}
+    for was, name in zip(given, names, strict=True):
+        if name != was and name not in renamed:
+            log.note("duplicate_names" if was else "unnamed", name)
+    return _numbered([renamed.get(name) or name for name in names])
+
+
+def _numbered(names: list[str]) -> list[str]:
+    """a, a, a becomes a, a (2), a (3), skipping any name that another column has."""
+    taken = set(names)
+    copies: dict[str, int] = {}
+    unique = []
+    for name in names:
+        copies[name] = copies.get(name, 0) + 1
+        while copies[name] > 1 and f"{name} ({copies[name]})" in taken:
+            copies[name] += 1
+        unique.append(name if copies[name] == 1 else f"{name} ({copies[name]})")
+    return unique
 
 
 def _folded(name: str) -> str:

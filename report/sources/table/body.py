@@ -1,0 +1,136 @@
+"""The rows below the header, without empty rows, repeated names, totals and footnotes."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from report.config.reading import ReadOptions
+from report.errors import UserError
+from report.sources.table import limits
+from report.sources.table.cells import PADDING, Cells, Mask, Text, blank_out, filled, flags, trimmed
+from report.sources.table.header import Header
+from report.sources.table.log import Log
+from report.sources.table.survey import SEEN_COLUMNS, Row, count_filled, kind_of
+
+BATCH_CELLS = 500_000
+FOOT_ROWS = 100
+
+_NOTE = r"(?i)[*#©※†]|```|\(\w\) |(sources?|notes?|출처|자료|주\d?|단위) ?[:)：]"
+_TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt|average|mean|합 ?계|총 ?계|총합계?|계|평균):?"
+
+
+@dataclass(frozen=True)
+class Body:
+    columns: list[Text]
+    short: Mask
+    """The rows that ended before the last column."""
+
+
+def from_rows(rows: Iterable[Row], header: Header, options: ReadOptions) -> Body:
+    """Columns from the rows below the header, which need not all be as long."""
+    width = len(header.names)
+    named = max((place for place, name in enumerate(header.names, 1) if name), default=width)
+    batches, short = [], []
+    last = None if options.last_row is None else max(options.last_row - header.start, 0)
+    rows = islice(rows, last)
+    while batch := list(islice(rows, BATCH_CELLS // width + 1)):
+        cells: list[str] = []
+        for row in batch:
+            short.append(len(row) < named)
+            if any(cell.strip() for cell in row[width:]):
+                if not re.match(_NOTE, row[0]):
+                    raise UserError(
+                        f"Row {header.start + len(short)} has {len(row)} cells but the header has "
+                        f"{width}. Put quotes around a value that holds the separator, or set "
+                        "read.separator, read.header_row or read.last_row."
+                    )
+                row, short[-1] = row[:1], True
+            cells += row if len(row) == width else (row + [""] * width)[:width]
+        limits.check_shape(len(short), width, options)
+        text = pa.array(cells, pa.string())
+        text = blank_out(text, flags(pc.equal(text, "")))
+        text = text.take(np.arange(len(cells)).reshape(-1, width).T.ravel())
+        batches.append([text.slice(at * len(batch), len(batch)) for at in range(width)])
+    columns = [pa.chunked_array(parts) for parts in zip(*batches, strict=True)]
+    return Body(columns, np.array(short, dtype=bool))
+
+
+def data_cells(body: Body, header: Header, options: ReadOptions, log: Log) -> Cells:
+    if not len(body.short):
+        return Cells([], [])
+    empty = _rows_where(body, lambda _, text: ~filled(trimmed(text)))
+    keep = ~empty
+    if len(header.row) == len(body.columns) > 1:
+        repeated = _rows_where(
+            body, lambda at, text: flags(pc.equal(trimmed(text).fill_null(""), header.row[at]))
+        )
+        keep &= ~repeated
+        log.note("repeated_names", count=int(repeated.sum()))
+    if options.last_row is None:
+        _drop_foot(body, header, keep, empty, log)
+    for at in np.flatnonzero(keep & body.short):
+        if (body.columns[0][at].as_py() or "").startswith("#") and count_filled(_row(body, at)) < 2:
+            keep[at] = False
+            log.note("footnotes", count=1)
+    log.note("empty_rows", count=int(empty.sum()))
+    log.note("short_rows", count=int((keep & body.short).sum()))
+
+    cells = Cells([], [])
+    kept = int(keep.sum())
+    wanted = None if keep[:kept].all() else pa.array(keep)
+    body.columns.reverse()
+    for name in header.names:
+        text = body.columns.pop()
+        text = text.slice(0, kept) if wanted is None else text.filter(wanted)
+        if name or filled(trimmed(text)).any():
+            cells.names.append(name)
+            cells.columns.append(text)
+    log.note("empty_columns", count=len(header.names) - len(cells.names))
+    return cells
+
+
+def _rows_where(body: Body, test: Callable[[int, Text], Mask]) -> Mask:
+    """The rows in which every cell passes. Few outlast the first column, so this is quick."""
+    passing = test(0, body.columns[0])
+    for at, text in enumerate(body.columns[1:], 1):
+        if not passing.any():
+            break
+        passing = passing.copy()
+        passing[passing] = test(at, text.filter(passing))
+    return passing
+
+
+def _row(body: Body, at: int) -> Row:
+    return [(text[at].as_py() or "").strip(PADDING) for text in body.columns[:SEEN_COLUMNS]]
+
+
+def _drop_foot(body: Body, header: Header, keep: Mask, empty: Mask, log: Log) -> None:
+    survey = header.survey
+    last_rows = np.flatnonzero(keep)[:0:-1][:FOOT_ROWS]
+    gaps = np.flatnonzero(empty[: last_rows[0]]) if len(last_rows) else []
+    for at in last_rows:
+        row = _row(body, at)
+        values, words = survey.tally(row)
+        place, label = next(((at, cell) for at, cell in enumerate(row) if cell), (0, ""))
+        narrow = count_filled(row) < min(3, len(survey.used)) and kind_of(label) == "word"
+        set_apart = body.short[at] or (
+            len(gaps) > 0 and gaps[-1] > last_rows[0] - 20 and at > gaps[-1]
+        )
+        if values and re.fullmatch(_TOTAL, label) and _occurs_once(label, body.columns[place]):
+            log.note("totals", count=1)
+        elif (narrow and (words or (set_apart and not values))) or (
+            re.match(_NOTE, label) and not values and (narrow or words or label.endswith(":"))
+        ):
+            log.note("footnotes", count=1)
+        else:
+            return
+        keep[at] = False
+
+
+def _occurs_once(label: str, text: Text) -> bool:
+    return bool(flags(pc.equal(trimmed(text), label)).sum() == 1)

@@ -1,0 +1,219 @@
+"""CSV and its relatives. Arrow reads an even table; Python's reader takes any other."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from report.config.reading import ReadOptions
+from report.errors import UserError
+from report.sources.table import files, limits
+from report.sources.table.body import Body, data_cells, from_rows
+from report.sources.table.cells import PADDING, Cells, matches
+from report.sources.table.header import Header, find_header, head_size
+from report.sources.table.log import Log
+from report.sources.table.survey import Row, kind_of
+
+ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp949", "cp1252")
+SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+HEAD_CHARACTERS = 500_000
+
+
+@dataclass(frozen=True)
+class _File:
+    data: bytes
+    encoding: str
+
+    def lines(self) -> Iterator[str]:
+        with io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="") as text:
+            yield text.readline().removeprefix("\ufeff")
+            yield from text
+
+
+def read_delimited(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
+    line_count = _count_lines(file, options)
+    data = file.read()
+    encoding = (
+        options.encoding
+        or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)["encoding"]
+    )
+    if encoding is None:
+        raise UserError(
+            "The file is not a table in text, a workbook or Parquet. If it is text, give --encoding."
+        )
+    if not _is_utf8(encoding):
+        log.note("encoding", encoding=encoding.upper())
+    try:
+        return _cells(_File(data, encoding), line_count, options, log)
+    except UnicodeError:
+        raise UserError(
+            f"The file is not {encoding} text. Give its encoding, as in --encoding cp949."
+        ) from None
+
+
+def _is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig")
+
+
+def _count_lines(file: IO[bytes], options: ReadOptions) -> int:
+    """Refuses a file with too many lines, or an endless one, before it is loaded."""
+    count, chunk = 0, b"\n"
+    for chunk in files.chunks(file, options):
+        count += np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n"))
+        limits.check("rows", count - head_size(options), options)
+        if len(chunk) == files.CHUNK and b"\n" not in chunk and b"\r" not in chunk:
+            raise UserError("The file has a line of over 16 MB. Save it as a table, a row a line.")
+    file.seek(0)
+    return int(count) + (not chunk.endswith(b"\n"))
+
+
+def _cells(file: _File, line_count: int, options: ReadOptions, log: Log) -> Cells:
+    sample = _sample(file.lines(), head_size(options), options)
+    if re.match(r'(?i)\s*(<(!doctype|html|\?xml|table|meta)|\{\s*"|\[\s*\{|%PDF)', "".join(sample)):
+        raise UserError("The file is a web page, XML, JSON or PDF. Save the table as CSV or xlsx.")
+    separator = options.separator or _separator(sample, options.quote)
+    limits.check("columns", max(line.count(separator) for line in sample), options)
+    if separator != ",":
+        log.note("separator", separator=SEPARATORS.get(separator, separator))
+    head = [
+        [cell.strip(PADDING) for cell in row]
+        for row in islice(_rows(file.lines(), separator, options.quote), len(sample))
+    ]
+    if _declared_separator(sample):
+        head[0] = []
+    header = find_header(head, options, log)
+    limits.check_shape(line_count - header.start, len(header.names), options)
+    body = None
+    if separator != " " and options.last_row is None:
+        body = _even_body(file, separator, header, line_count, options)
+    if body is None:
+        rows = _rows(file.lines(), separator, options.quote, strict_from=header.start)
+        body = from_rows(islice(rows, header.start, None), header, options)
+    cells = data_cells(body, header, options, log)
+    cells.separator = separator
+    quoted_names = f'"{separator}"'.join(header.row) + '"'
+    cells.bare_na = (
+        len(header.row) > 1
+        and any(quoted_names in line for line in sample[: header.start])
+        and all('"' in line for line in sample[header.start :][:3])
+        and '"NA"'.encode(file.encoding)[-4:] not in file.data
+    )
+    return cells
+
+
+def _sample(lines: Iterable[str], size: int, options: ReadOptions) -> list[str]:
+    """The first lines; fewer of them if they are very long."""
+    sample, characters = [], 0
+    least = 8 + max(options.header_row or 0, options.first_row or 0)
+    for line in islice(lines, size):
+        sample.append(line)
+        characters += len(line)
+        if characters > HEAD_CHARACTERS and len(sample) >= least:
+            break
+    return sample
+
+
+def _declared_separator(sample: list[str]) -> str | None:
+    """What a first line such as `sep=;` tells Excel."""
+    found = re.fullmatch(r'"?sep=([\t -~])"?\s*', sample[0])
+    return found[1] if found else None
+
+
+def _separator(sample: list[str], quote: str) -> str:
+    """The one that cuts most lines into the same number of cells, with no other left in them."""
+    if declared := _declared_separator(sample):
+        return declared
+    lines = [line for line in sample if line.strip()]
+    present = [mark for mark in SEPARATORS if 3 * sum(mark in line for line in lines) > len(lines)]
+    marks = [mark for mark in present if mark != " "]
+    if len(marks) == 1:
+        return marks[0]
+
+    def score(separator: str) -> float:
+        try:
+            rows = list(_rows(lines, separator, quote))
+        except UserError:
+            return 0
+        width, even = Counter(map(len, rows)).most_common(1)[0]
+        cells = [cell for row in rows if len(row) == width for cell in row[:20]][-200:]
+        others = [mark for mark in marks if mark != separator]
+        uncut = sum(any(m in cell for m in others) and kind_of(cell) == "word" for cell in cells)
+        return (width > 1) * even / len(rows) * (1 - 0.9 * uncut / max(len(cells), 1))
+
+    if marks:
+        return max(marks, key=score)
+    return " " if present and " " in lines[0].strip() and score(" ") > 0.7 else ","
+
+
+def _rows(
+    lines: Iterable[str], separator: str, quote: str, strict_from: int | None = None
+) -> Iterator[Row]:
+    if separator == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    lines = iter(lines)
+    count = 0
+    # Titles may use quotes freely. In the data, an unclosed one would swallow the rows below.
+    for strict, size in ((False, strict_from), (True, None)):
+        reader = csv.reader(
+            lines,
+            delimiter=separator,
+            quotechar=quote or None,
+            quoting=csv.QUOTE_MINIMAL if quote else csv.QUOTE_NONE,
+            skipinitialspace=True,
+            strict=strict,
+        )
+        try:
+            for row in islice(reader, size):
+                count += 1
+                yield row
+        except csv.Error as error:
+            raise UserError(
+                f"Row {count + 1} has a quote that does not close its cell ({error}). "
+                "Mend it, or --set read.quote= to read quotes as ordinary text."
+            ) from error
+
+
+def _even_body(
+    file: _File, separator: str, header: Header, line_count: int, options: ReadOptions
+) -> Body | None:
+    """The fast path, for one row a line and the same number of cells in each."""
+    names = [str(place) for place in range(len(header.names))]
+    if options.quote and any(
+        f"{separator} {options.quote}" in line for line in islice(file.lines(), 8)
+    ):
+        return None
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(file.data),
+            pyarrow.csv.ReadOptions(
+                column_names=names,
+                skip_rows=header.start,
+                block_size=files.CHUNK,
+                use_threads=len(file.data) > files.CHUNK,
+                encoding="utf8" if _is_utf8(file.encoding) else file.encoding,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, quote_char=options.quote or False, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    # An unclosed quote shows in a lost row, or in a line break that the last cell took in.
+    if header.start + table.num_rows != line_count or matches(table[names[-1]][-1:], "\n").any():
+        return None
+    return Body(table.columns, np.zeros(table.num_rows, dtype=bool))

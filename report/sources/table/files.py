@@ -1,0 +1,92 @@
+"""Opening a file, and telling its form from its first bytes rather than from its name."""
+
+import gzip
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Literal, cast
+
+from report.config.reading import ReadOptions
+from report.errors import UserError
+from report.sources.table import limits
+
+Form = Literal["text", "gzip", "zip", "xls", "parquet"]
+
+SIGNATURES: dict[bytes, Form] = {
+    b"\x1f\x8b": "gzip",
+    b"PK\x03\x04": "zip",
+    b"\xd0\xcf\x11\xe0": "xls",
+    b"PAR1\x15": "parquet",
+}
+CHUNK = 1 << 24
+
+
+def form_of(file: IO[bytes]) -> Form:
+    file.seek(0)
+    start = file.read(8)
+    file.seek(0)
+    return next((form for mark, form in SIGNATURES.items() if start.startswith(mark)), "text")
+
+
+@contextmanager
+def opened(path: Path, options: ReadOptions) -> Iterator[IO[bytes]]:
+    """A seekable binary file. `-` is standard input."""
+    try:
+        if path == Path("-"):
+            if sys.stdin.isatty():
+                raise UserError("Nothing is piped to standard input. Give a file's path.")
+            with _spooled(sys.stdin.buffer, options) as file:
+                yield file
+        elif path.is_dir():
+            raise UserError(f"{str(path)!r} is a folder. Give the path of one data file.")
+        else:
+            with path.open("rb") as file:
+                if file.seekable():
+                    limits.check("bytes", path.stat().st_size, options)
+                    yield file
+                else:
+                    with _spooled(file, options) as copy:
+                        yield copy
+    except FileNotFoundError:
+        raise UserError(f"There is no file {str(path)!r}. Check the path.") from None
+    except OSError as error:
+        raise UserError(f"Cannot read {str(path)!r}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def unpacked(file: IO[bytes], options: ReadOptions) -> Iterator[IO[bytes]]:
+    """The file itself, or what it holds if it is gzipped."""
+    if form_of(file) != "gzip":
+        yield file
+        return
+    try:
+        with gzip.open(file) as packed, _spooled(cast(IO[bytes], packed), options) as content:
+            yield content
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise damaged("gzip file", error) from error
+
+
+def damaged(what: str, error: BaseException) -> UserError:
+    cause = ascii(str(error).partition("\n")[0][:100])[1:-1]
+    return UserError(f"The {what} is damaged or cut short ({cause}). Save or download it again.")
+
+
+def chunks(stream: IO[bytes], options: ReadOptions) -> Iterator[bytes]:
+    """The stream in pieces, up to the limit on bytes."""
+    size = 0
+    while chunk := stream.read(CHUNK):
+        size += len(chunk)
+        limits.check("bytes", size, options)
+        yield chunk
+
+
+@contextmanager
+def _spooled(stream: IO[bytes], options: ReadOptions) -> Iterator[IO[bytes]]:
+    # On disk, so that a stream past the limit is refused without having filled the memory.
+    with tempfile.TemporaryFile() as copy:
+        copy.writelines(chunks(stream, options))
+        copy.seek(0)
+        yield copy

@@ -1,0 +1,177 @@
+"""Finding the names and the first row of data, below titles and among stacked header rows."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from report.config.reading import ReadOptions
+from report.errors import UserError
+from report.sources.table.log import Log
+from report.sources.table.names import tidy
+from report.sources.table.survey import SEEN_COLUMNS, Row, Survey, count_filled
+
+HEAD_ROWS = 120
+
+_UNIT = r"[(\[].*[)\]]|[-%$€£₩]|°.|.{1,5}/.{1,5}|[kcmμ]?[gmsl]|units?|usd|eur|krw|원|명|개"
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    """One for each column of data; empty where the file gives none."""
+    start: int
+    """How many rows lie above the data."""
+    row: Row
+    """The row of names as it is written."""
+    survey: Survey
+
+
+def head_size(options: ReadOptions) -> int:
+    return HEAD_ROWS + max(options.header_row or 0, options.first_row or 0)
+
+
+def find_header(head: list[Row], options: ReadOptions, log: Log) -> Header:
+    if not any(map(any, head)):
+        raise UserError("The file is empty. Check that the export finished.")
+    given = options.header_row
+    if max(given or 0, options.first_row or 0) > len(head):
+        raise UserError(f"The table has {len(head)} rows; lower read.header_row or read.first_row.")
+    survey = Survey(head[given or 0 : options.last_row])
+    if given is None:
+        at = _names_row(head[: options.first_row], survey)
+    else:
+        at = given - 1 if given else None
+    if at is None:
+        start = (options.first_row or 1) - 1
+        while not options.first_row and given is None and not survey.is_wide(head[start]):
+            start += 1
+        log.note("no_header")
+        log.note("title_rows", count=sum(map(any, head[:start])))
+        return Header([""] * max(map(len, head[start:])), start, [], survey)
+
+    start = at + 1
+    if options.first_row:
+        start = max(start, options.first_row - 1)
+    else:
+        while start < len(head) and _is_subheading(head[start], head[at], survey):
+            start += 1
+    below = [row for row in head[at + 1 : start] if any(row)]
+    log.note("title_rows", count=sum(map(any, head[:at])))
+    log.note("header_rows", count=len(below))
+    names = _names(head[at], head[at - 1] if at else [], below, log)
+    return Header(_aligned(names, head[start:]), start, head[at], survey)
+
+
+def _names_row(head: list[Row], survey: Survey) -> int | None:
+    first_data = _first_data(head, survey)
+    above = range(len(head) if first_data is None else first_data)
+    wide = [at for at in above if survey.is_wide(head[at])]
+    if first_data is None:
+        # All is text, so only their width tells the names from a title.
+        full = (at for at in wide if count_filled(head[at]) >= len(survey.used) - 1 >= 2)
+        return next(full, wide[0] if wide else next(at for at in above if any(head[at])))
+    if not wide:
+        return first_data if _is_series(head[first_data], head[first_data + 1 :], survey) else None
+    # An empty row parts the names from whatever stands above them.
+    gap = max((at for at in range(wide[-1]) if not any(head[at])), default=-1)
+    wide = [at for at in wide if at > gap]
+    tallies = {at: survey.tally(head[at]) for at in wide}
+    wordy = [at for at in wide if tallies[at].words > tallies[at].values]
+    if any(count_filled(head[at]) >= 0.7 * len(survey.used) for at in wordy):
+        wide = wordy
+    skip = len(survey.used) > 1  # The first column often has no name.
+    return max(
+        wide,
+        key=lambda at: (
+            not head[at][0].endswith(":"),
+            at == wide[0] or not _is_units(head[at]),
+            len(set(head[at][skip:SEEN_COLUMNS]) - {""}),
+            not head[at][0].startswith("#"),
+        ),
+    )
+
+
+def _first_data(head: list[Row], survey: Survey) -> int | None:
+    """The first row of values, other than export details such as `Account,1234`."""
+    sparse = None
+    for at, row in enumerate(head):
+        values, words = survey.tally(row)
+        if not values or words or row[0].endswith(":") or _names_follow(head[at:], survey):
+            continue
+        if survey.is_wide(row):
+            return at
+        sparse = at if sparse is None and any(map(survey.is_wide, head[:at])) else sparse
+    return sparse
+
+
+def _names_follow(rows: list[Row], survey: Survey) -> bool:
+    """Whether a few of these rows, then an empty one, lead up to a row of names."""
+    for at, (before, row) in enumerate(pairwise(rows[:12])):
+        if not any(before) and survey.is_wide(row):
+            narrow = max(map(count_filled, rows[: at + 1])) <= 2
+            return narrow and survey.tally(row) == (0, len(survey.kinds))
+    return False
+
+
+def _is_series(row: Row, rest: list[Row], survey: Survey) -> bool:
+    """Whether a first row of numbers names the columns, as 0, 1, 2 or wavelengths do."""
+    if not row[0] and all(other[0] for other in rest if any(other)):
+        return True
+
+    def even(cells: Row) -> bool:
+        numbers = [float(cell) for cell in cells[:SEEN_COLUMNS] if re.fullmatch(r"\d+\.?\d*", cell)]
+        steps = {round(after - before, 6) for before, after in pairwise(numbers)}
+        return len(numbers) >= max(3, len(survey.kinds) - 1) and len(steps) == 1 and steps != {0}
+
+    return even(row) and not any(map(even, rest[:5]))
+
+
+def _is_units(row: Row) -> bool:
+    cells = [cell for cell in row[:SEEN_COLUMNS] if cell]
+    return 2 * sum(bool(re.fullmatch(_UNIT, cell.lower())) for cell in cells) > len(cells)
+
+
+def _is_subheading(row: Row, names: Row, survey: Survey) -> bool:
+    """Whether a row under the names holds units, tickers or codes rather than data."""
+    if not any(row) or all(re.fullmatch(r":?-{3,}:?|={3,}|", cell) for cell in row):
+        return True
+    values, words = survey.tally(row)
+    if values or not words:
+        return False
+    labels = [row[at] for at in survey.used if at not in survey.kinds and at < len(row)]
+    return words > 1 or _is_units(row) or not any(labels) or row == names
+
+
+def _names(row: Row, above: Row, below: list[Row], log: Log) -> list[str]:
+    names = [tidy(cell) for cell in row]
+    groups = list(accumulate(above, lambda last, cell: cell or last)) if any(above[1:]) else []
+    for other in (*below, groups):
+        counts = Counter(names)
+        parts = [tidy(cell) for cell in other[: len(names)]] + [""] * (len(names) - len(other))
+        joined = [
+            " ".join((part, name) if other is groups else (name, part)).strip()
+            if name and counts[name] > 1
+            else name
+            for name, part in zip(names, parts, strict=True)
+        ]
+        if len(set(joined)) > len(counts):
+            names = joined
+            log.note("joined_names")
+    for other in below:
+        # pandas writes the first column's name on a row of its own, below stacked names.
+        if other[0] and not any(other[1:]) and (not names[0] or len(below) > 1 or groups):
+            names[0] = tidy(other[0])
+    return names
+
+
+def _aligned(names: list[str], data: list[Row]) -> list[str]:
+    widths = Counter(len(row) for row in data if any(row))
+    width = max(widths, key=widths.__getitem__, default=0)
+    full = [row for row in data if any(row) and len(row) == width]
+    if width == len(names) + 1 and any(row[-1] for row in full):
+        if len({row[0] for row in full}) == len(full) and len(names) > 1:
+            return ["", *names]  # R's write.table gives its row names no heading.
+    elif not any(any(row[len(names) :]) for row in full):
+        return names + [""] * (width - len(names))
+    return names

@@ -1,0 +1,173 @@
+"""Giving each column its kind, and building the frame."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from report.config.reading import ReadOptions
+from report.errors import UserError
+from report.sources.table import dates, decimals, limits, missing
+from report.sources.table.cells import Cells, Floats, Text, Typed, example, filled, trimmed
+from report.sources.table.log import Log
+from report.sources.table.names import ROW_NAMES, find_column, unique_names
+from report.sources.table.numbers import Numbers, is_code, plain_numbers, written_numbers
+from report.sources.table.spellings import looks_like_date
+
+
+def typed_frame(cells: Cells, options: ReadOptions, log: Log) -> pd.DataFrame:
+    """Empties `cells` as it goes, so that a large table is not held twice."""
+    if not cells.columns or not len(cells.columns[0]):
+        raise UserError("The table has no rows of data. Check that the export finished.")
+    if not cells.names[0] and _holds_dates(cells.columns[0]) and "Date" not in cells.names:
+        cells.names[0] = "Date"
+    names = unique_names(cells.names, options.rename, log)
+    options = options.model_copy(
+        update={
+            kind: tuple(find_column(name, names) for name in getattr(options, kind))
+            for kind in ("text", "numbers", "dates")
+        }
+    )
+    columns: dict[str, Any] = {}
+    cells.columns.reverse()
+    for name in names:
+        columns[name] = _column(name, cells.columns.pop(), cells, options, log)
+
+    amounts = {name: column for name, column in columns.items() if isinstance(column, Numbers)}
+    numbers = decimals.settle(amounts, cells.separator, options, log)
+    columns = {name: column for name, column in columns.items() if name not in amounts}
+    del amounts
+    for name in list(numbers):
+        if (infinite := np.isinf(numbers[name])).any():
+            numbers[name] = np.where(infinite, np.nan, numbers[name])
+            log.note("infinite", name, count=int(infinite.sum()))
+        if name in options.numbers or name == ROW_NAMES:
+            continue
+        if (moments := dates.counted_dates(name, numbers[name], options, log)) is not None:
+            columns[name] = moments
+            del numbers[name]
+    missing.clear_sentinels(numbers, options, log)
+    for name in options.dates:
+        if not isinstance(columns.get(name), np.ndarray):
+            raise UserError(
+                f"Column {name!r} does not hold dates in a known spelling. "
+                "Give theirs, as in --set read.date_format=%d%m%Y."
+            )
+    if options.merge_time:
+        _merge_times(names, columns, options, log)
+    return _frame(names, numbers, columns)
+
+
+def _holds_dates(column: Any) -> bool:
+    if isinstance(column, pa.ChunkedArray):
+        return looks_like_date(column[0].as_py() or "")
+    return bool(column.dtype.kind == "M")
+
+
+def _column(
+    name: str, column: Any, cells: Cells, options: ReadOptions, log: Log
+) -> Numbers | Typed:
+    if not isinstance(column, pa.ChunkedArray):
+        categorical = isinstance(column, pd.Categorical)
+        if name not in ((*options.numbers, *options.dates) if categorical else options.text):
+            if categorical:
+                limits.check("categories", len(column.categories), options, f"Column {name!r}")
+            return Numbers(column) if column.dtype.kind == "f" else column
+        labels = pd.Series(column).astype("str").str.removesuffix(".0")
+        column = pa.chunked_array([pa.array(labels, pa.string())])
+    if options.missing:
+        column, marked = missing.without_marks(trimmed(column), options.missing)
+        missing.note_marks(name, marked, log)
+    if name in options.text:
+        return _category(name, trimmed(column), options)
+    if (values := _values(name, column, cells, options, log)) is not None:
+        return values
+    text, marked = missing.without_marks(
+        trimmed(column), missing.IN_TEXT | ({"NA"} if cells.bare_na else set())
+    )
+    missing.note_marks(name, marked, log)
+    return _category(name, text, options)
+
+
+def _values(
+    name: str, text: Text, cells: Cells, options: ReadOptions, log: Log
+) -> Numbers | Typed | None:
+    """The column as numbers or dates, or None if it is text."""
+    marked = None
+    if (numbers := plain_numbers(text)) is None:
+        text, marked = missing.without_marks(trimmed(text), missing.AMONG_VALUES)
+        if text.null_count == len(text) and len(marked.unique()) > 1:
+            return None
+        numbers = plain_numbers(text)
+    found: Numbers | Typed | None = None
+    forced = name in options.numbers
+    if not forced and (numbers is None or _may_be_dates(name, text, options)):
+        found = dates.written_dates(name, text, options, log)
+    if found is None:
+        if numbers is not None and cells.separator is None:
+            # A workbook's or a frame's numbers are not in any locale's spelling.
+            numbers = Numbers(numbers.values)
+        trial = Log()
+        found = numbers or written_numbers(name, text, options, trial)
+        if found is not None and not forced and is_code(text, found.values):
+            log.note("codes", name)
+            return None
+        log.adopt(trial)
+        if forced and found is not None and np.isnan(found.values).all() and filled(text).any():
+            raise UserError(
+                f"Column {name!r} holds no numbers, only text like {example(text, filled(text))}. "
+                "Take it out of read.numbers."
+            )
+    if found is not None and marked is not None:
+        missing.note_marks(name, marked, log)
+    return found
+
+
+def _may_be_dates(name: str, text: Text, options: ReadOptions) -> bool:
+    """Whether a column of plain numbers needs its spelling looked at, as 2024.10 does."""
+    dotted = re.fullmatch(r"\d{4}\.\d\d", text[0].as_py() or "") is not None
+    return name in options.dates or (dotted and dates.expects_dates(name, options))
+
+
+def _category(name: str, text: Text, options: ReadOptions) -> pd.Categorical:
+    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+        # macOS stores 가 and é in pieces. Arrow's own NFC does not put Hangul together again.
+        text = pa.chunked_array([pa.array(text.to_pandas().str.normalize("NFC"), pa.string())])
+    labels = text.unique().drop_null()
+    limits.check("categories", len(labels), options, f"Column {name!r}")
+    labels = labels.sort()
+    codes = np.asarray(pc.index_in(text, labels).fill_null(-1))
+    return pd.Categorical.from_codes(codes, pd.Index(labels.to_pandas()), validate=False)
+
+
+def _merge_times(
+    names: list[str], columns: dict[str, Typed], options: ReadOptions, log: Log
+) -> None:
+    for pair in pairwise(names):
+        for day, time in (pair, pair[::-1]):
+            days, times = columns.get(day), columns.get(time)
+            if not isinstance(days, np.ndarray) or not isinstance(times, pd.Categorical):
+                continue
+            merged = None if time in options.text else dates.with_time(days, time, times)
+            if merged is not None:
+                columns[day] = merged
+                del columns[time]
+                log.note("merged_time", day, time=time)
+
+
+def _frame(names: list[str], numbers: dict[str, Floats], others: dict[str, Typed]) -> pd.DataFrame:
+    """One block for all numbers, since pandas is slow with thousands of separate columns."""
+    order = [name for name in names if name in numbers or name in others]
+    parts = [pd.DataFrame(others)] if others else []
+    if numeric := list(numbers):
+        block = np.empty((len(numeric), len(numbers[numeric[0]])))
+        for row, name in zip(block, numeric, strict=True):
+            row[:] = numbers.pop(name)
+            if row.nbytes > 1e6:
+                pa.default_memory_pool().release_unused()
+        parts.append(pd.DataFrame(block.T, columns=numeric, copy=False))
+    return pd.concat(parts, axis=1)[order]

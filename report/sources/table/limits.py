@@ -1,0 +1,24 @@
+"""Limits on a table's size, checked before the memory is spent."""
+
+from typing import Literal
+
+from report.config.reading import ReadOptions
+from report.errors import UserError
+
+Measure = Literal["bytes", "rows", "columns", "cells", "categories"]
+
+
+def check(measure: Measure, size: int, options: ReadOptions, subject: str = "The table") -> None:
+    limit = getattr(options, f"max_{measure}")
+    if size > limit:
+        unit = "bytes, uncompressed" if measure == "bytes" else measure
+        raise UserError(
+            f"{subject} has more than {limit:,} {unit}. "
+            f"Use less data, or raise the limit with --set read.max_{measure}=N."
+        )
+
+
+def check_shape(rows: int, columns: int, options: ReadOptions) -> None:
+    check("rows", rows, options)
+    check("columns", columns, options)
+    check("cells", rows * columns, options)

@@ -1,0 +1,73 @@
+"""Marks and numbers that stand for a missing value."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from report.config.reading import ReadOptions
+from report.sources.table.cells import Floats, Text, blank_out, flags
+from report.sources.table.log import Log
+
+IN_TEXT = frozenset(
+    {"N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "?"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"}
+)
+"""Marks that are no one's category. NA (Namibia), None and a dash may well be."""
+
+_WORDS = ("na", "n/a", "n.a.", "n.a", "nan", "nat", "null", "none", "nil", "missing", "nd", "n.d.")
+AMONG_VALUES = frozenset(
+    IN_TEXT
+    | {spell(word) for word in _WORDS for spell in (str.lower, str.upper, str.title)}
+    | {"NaT", ".", "..", "...", "…", "-", "--", "---", "–", "—", ":", "*", "없음", "결측"}
+)
+
+
+def without_marks(text: Text, marks: Iterable[str]) -> tuple[Text, Text]:
+    """The column with the marks emptied, and the cells that held one."""
+    marked = pc.is_in(text, pa.array(marks, text.type))
+    return blank_out(text, flags(marked)), text.filter(marked)
+
+
+def note_marks(name: str, marked: Text, log: Log) -> None:
+    log.note("missing_marks", name, count=len(marked), marks=frozenset(marked.unique().to_pylist()))
+
+
+def clear_sentinels(columns: dict[str, Floats], options: ReadOptions, log: Log) -> None:
+    """Replace numbers such as -999 by NaN, in new arrays."""
+    if options.sentinels is None:
+        found = _evident_sentinels(columns)
+    else:
+        found = [(name, value) for name in columns for value in options.sentinels]
+    for name, value in found:
+        if (held := columns[name] == value).any():
+            columns[name] = np.where(held, np.nan, columns[name])
+            log.note("sentinel", name, count=int(held.sum()), value=f"{value:.15g}")
+
+
+def _evident_sentinels(columns: dict[str, Floats]) -> list[tuple[str, float]]:
+    """Lowest values that are spelt like a code and lie far below all the others.
+
+    -999 and longer runs of nines need one such column. -99 and round hundreds may be real
+    amounts, so they must recur in two. A proven code also counts in the table's other columns,
+    where it is the only negative value.
+    """
+    suspects = []
+    proofs: Counter[float] = Counter()
+    for name, values in columns.items():
+        lowest = float(np.fmin.reduce(values))
+        if lowest > -99 or not re.fullmatch(r"-(99+(\.9+)?|[2-9]00)", f"{lowest:.15g}"):
+            continue
+        rest = values[values > lowest]
+        if not len(rest):
+            suspects.append((name, lowest))
+            continue
+        apart = rest.min() - lowest > np.ptp(rest)
+        if apart or rest.min() >= 0:
+            suspects.append((name, lowest))
+        if apart and len(np.unique(rest)) >= 10:
+            proofs[lowest] += 2 if lowest <= -999 else int((values == lowest).sum() > 1)
+    return [(name, value) for name, value in suspects if proofs[value] >= 2]

@@ -1,0 +1,228 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, $5, (5), 5%, 1.2M."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from report.config.reading import ReadOptions
+from report.errors import UserError
+from report.sources.table.cells import (
+    Floats,
+    Mask,
+    Text,
+    blank_out,
+    distinct,
+    example,
+    filled,
+    matches,
+)
+from report.sources.table.log import Log
+
+FEW_VALUES = 12
+"""Up to this many different values, 3M or "60 months" is a label rather than an amount."""
+
+_PARTS = (
+    r"^(?P<before>[^\d.,]*)(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?)"
+    r"(?:[eE](?P<power>[-+]?\d{1,3}))?(?P<after>\D*)$"
+)
+_WITH_POINT = r"^(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$"
+_WITH_COMMA = r"^(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d+)?$"
+_PROVES_POINT = r"\.(\d{0,2}|\d{4,})$|^[-+]?0?\.|\d{4}\.|\.\d*[eE]"
+_CURRENCY = r"[A-Z]{0,2}[$€£¥₩₹₽₺₫฿\\]|USD|EUR|KRW|GBP|JPY|CNY|CHF|원"
+_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9, "T": 12, "천": 3, "만": 4, "억": 8, "조": 12}
+_AFFIXES = (
+    rf"[-+−–▲▼( ]*(?P<leading>{_CURRENCY})?[-+−–( ]*\| ?(?P<scale>{'|'.join(_POWERS)})?"
+    rf" ?(?P<trailing>%|{_CURRENCY})?[-) ]*(?P<late>%|{_CURRENCY})?"
+)
+
+
+class Affix(NamedTuple):
+    """What the signs around a number's digits say."""
+
+    known: bool = False
+    negative: bool = False
+    power: int = 0
+    unit: str = ""
+    brackets: bool = False
+
+
+@dataclass
+class Numbers:
+    values: Floats
+    """With a decimal point wherever a cell allows both readings, as 1,234 and 1.234 do."""
+    mark: str | None = None
+    """The decimal mark that the column's other cells prove."""
+    with_comma: Floats | None = None
+    """The other reading, if it differs."""
+    doubtful: Text | None = None
+    """The column, where it has two readings."""
+
+
+def looks_like_number(cell: str) -> bool:
+    parts = re.match(_PARTS, unicodedata.normalize("NFKC", cell))
+    return parts is not None and _affix(f"{parts['before']}|{parts['after']}").known
+
+
+def plain_numbers(text: Text) -> Numbers | None:
+    """The fast path, for a column in which every cell is a number as programs write it."""
+    try:
+        # A failing cast costs more than one that works, so most text is turned away at the top.
+        if len(text) > 1000:
+            text[:50].cast(pa.float64())
+        values = np.asarray(text.cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    if re.search(_PROVES_POINT, text[0].as_py() or ""):
+        return Numbers(values, ".")
+    dotted = matches(text, r"\.")
+    if not dotted.any():
+        return Numbers(values)
+    if matches(text[:100], _PROVES_POINT).any() or matches(text, _PROVES_POINT).any():
+        return Numbers(values, ".")
+    return Numbers(values, None, np.where(dotted, np.round(values * 1000), values), text)
+
+
+def is_code(text: Text, values: Floats) -> bool:
+    """Whether these are strings of digits that a number would spoil, such as 005930."""
+    if (values[:20] % 1 > 0).any():
+        return False
+    padded = matches(text, r"^0\d+$").any()
+    return bool(padded and not (values % 1 > 0).any()) or loses_digits(text, values)
+
+
+def loses_digits(exact: Text, values: Floats) -> bool:
+    """Whether long whole numbers that differ have become the same float."""
+    if not np.fmax.reduce(np.abs(values)) > 2**53:
+        return False
+    return bool(pc.count_distinct(exact).as_py() > len(np.unique(values[~np.isnan(values)]))) and (
+        not matches(exact.cast(pa.string()), r"[.eE]").any()
+    )
+
+
+def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Numbers | None:
+    """The column's numbers, with NaN for stray words; None if it is not a column of numbers."""
+    forced = name in options.numbers
+    if not forced and 2 * matches(text, r"\p{Nd}").sum() < len(text) - text.null_count:
+        return None
+    if not pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.utf8_normalize(text, "NFKC")
+    digits, power, signs = _split(text)
+    spellings, places = distinct(signs)
+    varied = forced or pc.count_distinct(digits[:10_000]).as_py() > FEW_VALUES
+    affixes = [*map(_affix, spellings), Affix()]
+    if varied and len(spellings) <= 2 and (unit := _shared_unit(spellings)):
+        affixes = [*(_affix(spelling.removesuffix(unit)) for spelling in spellings), Affix()]
+        log.note("unit", name)
+    known, negative, scale, units, brackets = (
+        np.array(field)[places] for field in zip(*affixes, strict=True)
+    )
+    point, comma = known & matches(digits, _WITH_POINT), known & matches(digits, _WITH_COMMA)
+    read = point | comma
+    infinite = matches(text, r"(?i)^[-+]?(inf|infinity|∞)$")
+    strays = filled(text) & ~read & ~infinite
+    if not forced and not _mostly_numbers(text, read, strays):
+        return None
+    if not varied and scale[read].any() and not matches(digits, "[.,]").any():
+        return None
+    found = {affix.unit for affix in affixes if affix.unit}
+    if len(found) > 1 and not forced:
+        log.note("mixed_units", name)
+        return None
+
+    percent = read & (units == "%")
+    power = power + scale - 2 * percent * (options.percent == "fraction")
+
+    def reading(as_comma: Mask) -> Floats:
+        values = np.where(
+            as_comma,
+            _floats(blank_out(digits, ~as_comma), ",", power),
+            _floats(blank_out(digits, as_comma | ~read), ".", power),
+        )
+        return np.where(infinite, np.inf, np.where(negative, -values, values))
+
+    numbers = Numbers(reading(comma & ~point), _proven_mark(point, comma))
+    if (doubtful := point & comma & matches(digits, "[.,]")).any():
+        numbers.with_comma = reading((comma & ~point) | doubtful)
+        numbers.doubtful = text
+    if percent.any():
+        bare = np.abs(np.where(read & ~percent, numbers.values, 0))
+        if options.percent is None and 0 < bare.max() <= 1:
+            raise UserError(
+                f"Column {name!r} mixes {example(text, percent)} and {example(text, bare > 0)}. "
+                "Say whether 5% is 5 or 0.05: --set read.percent=points or read.percent=fraction."
+            )
+        log.note("percent", name, fraction=options.percent == "fraction")
+    if currencies := frozenset(found - {"%"}):
+        log.note("currency", name, marks=currencies)
+    log.note("brackets", name, count=int((brackets & read).sum()))
+    log.note("scaled", name, count=int(np.count_nonzero(scale[read])))
+    log.note("stray_words", name, count=int(strays.sum()))
+    if (point & ~comma & matches(digits, "[,'’ ]")).any() or matches(digits, r"[.'’ ].*,").any():
+        log.note("thousands", name)
+    return numbers
+
+
+def _split(text: Text) -> tuple[Text, Floats, Text]:
+    """Each cell's digits, its power of ten, and the signs around them as `before|after`."""
+    if matches(text, r"^-?\d[\d.,]*$").sum() == len(text) - text.null_count:
+        signs = pc.if_else(pc.starts_with(text, "-"), "-|", "|")
+        return pc.utf8_ltrim(text, "-"), np.zeros(len(text)), signs
+    parts = pc.extract_regex(text, _PARTS)
+    before, digits, power, after = (pc.struct_field(parts, index) for index in range(4))
+    power = blank_out(power, ~matches(power, ".")).cast(pa.float64()).fill_null(0)
+    return digits, np.asarray(power), pc.binary_join_element_wise(before, after, "|")
+
+
+def _affix(signs: str) -> Affix:
+    found = re.fullmatch(_AFFIXES, signs)
+    minuses = len(re.findall("[-−–▼]", signs))
+    if not found or minuses > 1 or ("(" in signs) != (")" in signs):
+        return Affix()
+    unit = found["leading"] or found["trailing"] or found["late"] or ""
+    brackets = "(" in signs
+    return Affix(True, brackets or minuses > 0, _POWERS.get(found["scale"], 0), unit, brackets)
+
+
+def _shared_unit(spellings: list[str]) -> str:
+    """A word such as kg that follows every number."""
+    endings = {spelling.partition("|")[2] for spelling in spellings}
+    if len(endings) != 1 or _affix(spellings[0]).known:
+        return ""
+    return ending if re.fullmatch(r"[ °가-힣][\w/°]{0,7}", ending := endings.pop()) else ""
+
+
+def _mostly_numbers(text: Text, read: Mask, strays: Mask) -> bool:
+    """Tell numbers with stray words from labels of which some are digits, as in 1, 2, 3+."""
+    numbers, words = int(read.sum()), int(strays.sum())
+    if words >= numbers:
+        return False
+    if words <= max(1, numbers // 100):
+        return True
+    if pc.count_distinct(text.filter(read)).as_py() <= FEW_VALUES:
+        return False
+    return words <= numbers // 10 or bool(pc.count_distinct(text.filter(strays)).as_py() <= 3)
+
+
+def _proven_mark(point: Mask, comma: Mask) -> str | None:
+    points, commas = int((point & ~comma).sum()), int((comma & ~point).sum())
+    if points > 10 * commas:
+        return "."
+    return "," if commas > 10 * points else None
+
+
+def _floats(digits: Text, mark: str, power: Floats) -> Floats:
+    if digits.null_count == len(digits):
+        return np.full(len(digits), np.nan)
+    for grouping in ".,'’ ".replace(mark, ""):
+        digits = pc.replace_substring(digits, grouping, "")
+    digits = pc.replace_substring(digits, ",", ".")
+    if power.any():
+        # Scaling in the text keeps 1.09B exact, which multiplying would not.
+        powers = pa.array(power.astype(int)).cast(pa.string())
+        digits = pc.binary_join_element_wise(digits, powers, "e")
+    return np.asarray(digits.cast(pa.float64()))

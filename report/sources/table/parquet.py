@@ -1,0 +1,69 @@
+"""Parquet, read a few columns at a time so that the table is never held twice."""
+
+from typing import IO
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from report.config.reading import ReadOptions
+from report.sources.table import files, limits
+from report.sources.table.cells import Cells
+from report.sources.table.frames import columns_of, flat_names, index_cells
+from report.sources.table.log import Log
+
+BATCH_CELLS = 4_000_000
+
+
+def read_parquet(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
+    try:
+        return _cells(file, options, log)
+    except (pa.ArrowException, OSError) as error:
+        raise files.damaged("Parquet file", error) from error
+
+
+def _cells(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
+    metadata = pq.read_metadata(file)
+    limits.check_shape(metadata.num_rows, metadata.num_columns, options)
+    size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
+    limits.check("bytes", size, options)
+    # Asking for a period's Arrow type makes pandas register it, which reading it back needs.
+    pa.array(pd.array([], dtype="period[M]"))
+    schema = metadata.schema.to_arrow_schema()
+    index = (schema.pandas_metadata or {}).get("index_columns", [])
+    names = []
+    for field in schema:
+        if pa.types.is_nested(field.type):
+            log.note("nested", field.name)
+        elif field.name not in index:
+            names.append(field.name)
+    names = list(dict.fromkeys(names))
+    # Repeated strings are stored once, so their full size is known only after reading them so.
+    strings = {field.name for field in schema if "string" in str(field.type).partition("<")[0]}
+    strings |= {field.name for field in schema if "binary" in str(field.type).partition("<")[0]}
+    reader = pq.ParquetFile(file, metadata=metadata, read_dictionary=strings, pre_buffer=False)
+
+    cells, labels = Cells([], []), []
+    step = BATCH_CELLS // max(metadata.num_rows, 1) + 1
+    for start in range(0, len(names), step):
+        table = reader.read(
+            names[start : start + step], use_threads=False, use_pandas_metadata=not start
+        )
+        for at, name in enumerate(table.column_names):
+            if name in strings:
+                size += sum(map(_unpacked_size, table[at].chunks))
+                limits.check("bytes", size, options)
+                table = table.set_column(at, name, table[at].cast(pa.large_string()))
+        frame = table.to_pandas(date_as_object=False, use_threads=False)
+        if not start:
+            cells = index_cells(frame.index, options, log)
+        labels += list(frame.columns)
+        cells.columns += columns_of(frame, options, log)
+    cells.names += flat_names(labels)
+    return cells
+
+
+def _unpacked_size(strings: pa.DictionaryArray) -> int:
+    lengths = pc.binary_length(strings.dictionary).take(strings.indices)
+    return int(pc.sum(lengths, min_count=0).as_py())
