@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from report.config.output import OutputOptions
-from report.render import numbers
+from report.render import numbers, palette
 from report.render.korean import with_particle
 from report.render.names import shortened, visible
 from report.render.wording import Wording, read_catalogue
@@ -32,7 +32,7 @@ def build_environment(output: OutputOptions) -> tuple[Environment, Wording]:
         optimized=False,
     )
     wording = Wording(read_catalogue(folders, output.lang), environment)
-    environment.globals.update(t=wording, lang=output.lang, output=output, zip=zip)
+    environment.globals.update(t=wording, lang=output.lang, output=output, zip=zip, palette=palette)
     environment.filters.update(
         number=numbers.number,
         fixed=numbers.fixed,

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from os.path import commonprefix
+from itertools import takewhile
 
 # Control characters, and those that take no room or reorder the text around them.
 UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
@@ -20,19 +20,20 @@ def shortened(names: Iterable[str], fits: Callable[[str], bool]) -> dict[str, st
         alike[_elided(visible(name), fits)].append(name)
     short = {}
     for label, group in alike.items():
-        shared = len(commonprefix([visible(name) for name in group]))
         labels = [label]
         if len(group) > 1:
-            labels = [_elided(_around(visible(name), shared), fits) for name in group]
+            labels = [_elided(name, fits) for name in _to_first_difference(group)]
         if len(set(labels)) < len(group):
             labels = [_elided(f"{label} #{count + 1}", fits) for count in range(len(group))]
         short.update(zip(group, labels, strict=True))
     return short
 
 
-def _around(name: str, position: int) -> str:
-    """The name up to just past the place where it differs from its look-alikes."""
-    return name[: position + 3] + "…" * (len(name) > position + 3)
+def _to_first_difference(group: list[str]) -> list[str]:
+    names = [visible(name) for name in group]
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    end = len(list(shared)) + 3
+    return [name[:end] + "…" * (len(name) > end) for name in names]
 
 
 def _elided(name: str, fits: Callable[[str], bool]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 
 MISSING = "–"
+LOCALES = {"en": "en_GB", "ko": "ko_KR"}
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -76,4 +77,4 @@ def day(value: date | str, lang: str, form: str = "long") -> str:
     from babel.dates import format_date
 
     when = date.fromisoformat(value[:10]) if isinstance(value, str) else value
-    return format_date(when, form, locale={"en": "en_GB"}.get(lang, lang))
+    return format_date(when, form, locale=LOCALES[lang])

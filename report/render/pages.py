@@ -10,6 +10,7 @@ from markupsafe import Markup
 from report.config.output import OutputOptions
 from report.errors import UserError
 from report.render.branding import read_logo
+from report.render.charts import Charts
 from report.render.environment import build_environment
 from report.render.fonts import Fonts, data_url
 from report.results import Results
@@ -23,7 +24,8 @@ class Pages:
         self.fonts = Fonts()
         self.environment, self.wording = build_environment(output)
         logo = read_logo(output)
-        self.environment.globals.update(logo=logo and data_url(*logo))
+        charts = Charts(self.fonts, output.lang)
+        self.environment.globals.update(logo=logo and data_url(*logo), charts=charts)
 
     def render(self, template: str, /, **context: Any) -> str:
         """A page that extends `base.html.j2` gets the fonts for exactly the text that it holds."""
