@@ -10,7 +10,7 @@ from report.errors import unknown
 
 
 def _listed(value: Any) -> Any:
-    return [value] if isinstance(value, int | float) else value
+    return [value] if isinstance(value, int | float | str) else value
 
 
 class ReadOptions(Section):
@@ -21,11 +21,12 @@ class ReadOptions(Section):
     """A sheet's name, or its number from 1."""
     separator: str | None = None
     """One character, "tab" or "space"."""
-    quote: str = Field(default='"', max_length=1)
+    quote: str = Field(default='"', pattern="^[\"'`]?$")
     header_row: int | None = Field(default=None, ge=0)
     """Rows count from 1, as in a spreadsheet. 0 means that no row holds names."""
     first_row: int | None = Field(default=None, ge=1)
     last_row: int | None = Field(default=None, ge=1)
+    drop_totals: bool = True
     rename: dict[str, str] = Field(default_factory=dict)
 
     text: Names = ()

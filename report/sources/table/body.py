@@ -19,6 +19,7 @@ from report.sources.table.survey import SEEN_COLUMNS, Row, count_filled, kind_of
 
 BATCH_CELLS = 500_000
 FOOT_ROWS = 100
+NOTE_ROWS = 10
 
 _NOTE = r"(?i)[*#©※†]|```|\(\w\) |(sources?|notes?|출처|자료|주\d?|단위) ?[:)：]"
 _TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt|average|mean|합 ?계|총 ?계|총합계?|계|평균):?"
@@ -72,8 +73,9 @@ def data_cells(body: Body, header: Header, options: ReadOptions, log: Log) -> Ce
         keep &= ~repeated
         log.note("repeated_names", count=int(repeated.sum()))
     if options.last_row is None:
-        _drop_foot(body, header, keep, empty, log)
-    for at in np.flatnonzero(keep & body.short):
+        _drop_foot(body, header, keep, options, log)
+        _refuse_second_table(body, header, empty, keep)
+    for at in np.flatnonzero(keep & body.short).tolist():
         if (body.columns[0][at].as_py() or "").startswith("#") and count_filled(_row(body, at)) < 2:
             keep[at] = False
             log.note("footnotes", count=1)
@@ -109,19 +111,29 @@ def _row(body: Body, at: int) -> Row:
     return [(text[at].as_py() or "").strip(PADDING) for text in body.columns[:SEEN_COLUMNS]]
 
 
-def _drop_foot(body: Body, header: Header, keep: Mask, empty: Mask, log: Log) -> None:
+def _refuse_second_table(body: Body, header: Header, empty: Mask, keep: Mask) -> None:
     survey = header.survey
-    last_rows = np.flatnonzero(keep)[:0:-1][:FOOT_ROWS]
-    gaps = np.flatnonzero(empty[: last_rows[0]]) if len(last_rows) else []
-    for at in last_rows:
+    for at in (np.flatnonzero(empty[:-2] & keep[1:-1] & keep[2:])[:FOOT_ROWS] + 1).tolist():
+        values, words = survey.tally(_row(body, at))
+        if not values and words > 1 and survey.tally(_row(body, at + 1)).values:
+            row = header.start + at + 1
+            raise UserError(
+                f"A second table starts at row {row}. Read the first with --set "
+                f"read.last_row={row - 1}, or the second with --set read.header_row={row}."
+            )
+
+
+def _drop_foot(body: Body, header: Header, keep: Mask, options: ReadOptions, log: Log) -> None:
+    """Drops totals and notes, from the last row up to the first that is neither."""
+    survey = header.survey
+    for at in np.flatnonzero(keep)[:0:-1][:FOOT_ROWS].tolist():
         row = _row(body, at)
         values, words = survey.tally(row)
         place, label = next(((at, cell) for at, cell in enumerate(row) if cell), (0, ""))
         narrow = count_filled(row) < min(3, len(survey.used)) and kind_of(label) == "word"
-        set_apart = body.short[at] or (
-            len(gaps) > 0 and gaps[-1] > last_rows[0] - 20 and at > gaps[-1]
-        )
-        if values and re.fullmatch(_TOTAL, label) and _occurs_once(label, body.columns[place]):
+        set_apart = body.short[at] or not keep[max(at - NOTE_ROWS, 0) : at].all()
+        is_total = re.fullmatch(_TOTAL, label) and _occurs_once(label, body.columns[place])
+        if values and is_total and options.drop_totals:
             log.note("totals", count=1)
         elif (narrow and (words or (set_apart and not values))) or (
             re.match(_NOTE, label) and not values and (narrow or words or label.endswith(":"))

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from report.config.reading import ReadOptions
 from report.errors import UserError
@@ -35,8 +36,8 @@ from report.sources.table.spellings import (
 MOMENT = "datetime64[us]"
 
 _DATE_NAME = (
-    r"(?i)(^|[\W_])(date|datetime|timestamp|month|period|datum|fecha)$|^date[\W_]"
-    r"|날짜|일자|일시|년월|연월|시점|기준일"
+    r"(?i:((^|[\W_])(?<!to.)(date|datetime|timestamp|datum|fecha)|^(year.?)?month|^period)$)"
+    r"|[a-z](?<!To)Date$|(날짜|일자|일시|년월|연월|시점|기준일)$"
 )
 _TIME_NAME = r"(?i)time( ?\(.*\))?|시간|시각|uhrzeit|zeit|hora|heure"
 _COUNTS = (
@@ -188,7 +189,7 @@ def _order(name: str, text: Text, readings: dict[str, Moments]) -> str:
 
 def _is_sorted(dates: Moments) -> bool:
     steps = np.diff(dates).astype(int)
-    return np.count_nonzero(steps) > 12 and bool((steps >= 0).all() or (steps <= 0).all())
+    return bool(np.count_nonzero(steps) > 12 and ((steps >= 0).all() or (steps <= 0).all()))
 
 
 def _is_monthly(dates: Moments) -> bool:
@@ -207,7 +208,7 @@ def _clocks(text: Text) -> tuple[Floats, Floats]:
     return seconds, offsets
 
 
-def _spans(seconds: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.timedelta64]]:
+def _spans(seconds: Floats) -> NDArray[np.timedelta64]:
     return np.round(seconds * 1e6).astype("timedelta64[us]")
 
 

@@ -35,10 +35,8 @@ def _mark(name: str, numbers: Numbers, proven: set[str], separator: str | None) 
         slight = 50 * (matches(text, "[.,]") & ~doubtful).sum() < doubtful.sum()
         if not slight or not (proven | ({"."} if separator == "," else set())) - {numbers.mark}:
             return numbers.mark
-    elif not (matches(text, r"\d[.,]\d") & ~doubtful).any():
-        if len(proven) == 1:
-            return next(iter(proven))
-        if not proven and (mark := _customary(text, separator)):
+    elif len(proven) < 2 and not (matches(text, r"\d[.,]\d") & ~doubtful).any():
+        if mark := _likely_mark(text, next(iter(proven), None), separator):
             return mark
     raise UserError(
         f"In column {name!r}, {example(text, doubtful)} may have a decimal mark or a thousands "
@@ -46,12 +44,15 @@ def _mark(name: str, numbers: Numbers, proven: set[str], separator: str | None) 
     )
 
 
-def _customary(text: Text, separator: str | None) -> str | None:
-    """The mark, where no cell proves it but only one reading is in use."""
+def _likely_mark(text: Text, elsewhere: str | None, separator: str | None) -> str | None:
+    """The mark of a column that does not prove it, given what the other columns prove."""
+    written = "," if matches(text, ",").any() else "."
+    grouping = "." if written == "," else ","
     if separator == "," or matches(text, "[$£₩원]").any():
-        return "."
-    commas = matches(text, ",").any()
-    # No program writes both 950 and 1.200 for decimals: it keeps all zeros or none.
-    if matches(text, r"^\D*[1-9]\d\d\D*$").any() and matches(text, r"[.,]\d\d0\D*$").any():
-        return "." if commas else ","
-    return None if commas or separator == ";" else "."
+        return elsewhere or "."
+    # 950 beside 1.234 hints at thousands. Beside 1.200 it all but proves them, since no program
+    # that leaves out the zeros of 950.000 would keep those.
+    if matches(text, r"^\D*[1-9]\d\d\D*$").any():
+        zeros = matches(text, r"[.,]\d\d0\D*$").any()
+        return grouping if elsewhere == grouping or (zeros and not elsewhere) else None
+    return elsewhere or ("." if written == "." and separator != ";" else None)

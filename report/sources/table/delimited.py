@@ -6,7 +6,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
 from typing import IO
 
@@ -29,56 +28,53 @@ SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "spa
 HEAD_CHARACTERS = 500_000
 
 
-@dataclass(frozen=True)
-class _File:
-    data: bytes
-    encoding: str
-
-    def lines(self) -> Iterator[str]:
-        with io.TextIOWrapper(io.BytesIO(self.data), self.encoding, newline="") as text:
-            yield text.readline().removeprefix("\ufeff")
-            yield from text
-
-
 def read_delimited(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
     line_count = _count_lines(file, options)
-    data = file.read()
+    data = _as_utf8(file.read(), options, log)
+    try:
+        return _cells(data, line_count, options, log)
+    except UnicodeError:
+        raise _not_in("UTF-8") from None
+
+
+def _as_utf8(data: bytes, options: ReadOptions, log: Log) -> bytes:
     encoding = (
         options.encoding
         or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)["encoding"]
     )
     if encoding is None:
-        raise UserError(
-            "The file is not a table in text, a workbook or Parquet. If it is text, give --encoding."
-        )
-    if not _is_utf8(encoding):
-        log.note("encoding", encoding=encoding.upper())
+        raise UserError("The file is not text, a workbook or Parquet. For text, give --encoding.")
+    if codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig"):
+        return data
+    log.note("encoding", encoding=encoding.upper())
     try:
-        return _cells(_File(data, encoding), line_count, options, log)
+        return data.decode(encoding).encode()
     except UnicodeError:
-        raise UserError(
-            f"The file is not {encoding} text. Give its encoding, as in --encoding cp949."
-        ) from None
+        raise _not_in(encoding) from None
 
 
-def _is_utf8(encoding: str) -> bool:
-    return codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig")
+def _not_in(encoding: str) -> UserError:
+    return UserError(f"The file is not {encoding} text. Give its encoding, as in --encoding cp949.")
+
+
+def _lines(data: bytes) -> Iterator[str]:
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
 
 
 def _count_lines(file: IO[bytes], options: ReadOptions) -> int:
     """Refuses a file with too many lines, or an endless one, before it is loaded."""
     count, chunk = 0, b"\n"
     for chunk in files.chunks(file, options):
-        count += np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n"))
+        count += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
         limits.check("rows", count - head_size(options), options)
         if len(chunk) == files.CHUNK and b"\n" not in chunk and b"\r" not in chunk:
             raise UserError("The file has a line of over 16 MB. Save it as a table, a row a line.")
     file.seek(0)
-    return int(count) + (not chunk.endswith(b"\n"))
+    return count + (not chunk.endswith(b"\n"))
 
 
-def _cells(file: _File, line_count: int, options: ReadOptions, log: Log) -> Cells:
-    sample = _sample(file.lines(), head_size(options), options)
+def _cells(data: bytes, line_count: int, options: ReadOptions, log: Log) -> Cells:
+    sample = _sample(_lines(data), head_size(options), options)
     if re.match(r'(?i)\s*(<(!doctype|html|\?xml|table|meta)|\{\s*"|\[\s*\{|%PDF)', "".join(sample)):
         raise UserError("The file is a web page, XML, JSON or PDF. Save the table as CSV or xlsx.")
     separator = options.separator or _separator(sample, options.quote)
@@ -87,7 +83,7 @@ def _cells(file: _File, line_count: int, options: ReadOptions, log: Log) -> Cell
         log.note("separator", separator=SEPARATORS.get(separator, separator))
     head = [
         [cell.strip(PADDING) for cell in row]
-        for row in islice(_rows(file.lines(), separator, options.quote), len(sample))
+        for row in islice(_rows(_lines(data), separator, options.quote), len(sample))
     ]
     if _declared_separator(sample):
         head[0] = []
@@ -95,9 +91,9 @@ def _cells(file: _File, line_count: int, options: ReadOptions, log: Log) -> Cell
     limits.check_shape(line_count - header.start, len(header.names), options)
     body = None
     if separator != " " and options.last_row is None:
-        body = _even_body(file, separator, header, line_count, options)
+        body = _even_body(data, separator, header, line_count, options)
     if body is None:
-        rows = _rows(file.lines(), separator, options.quote, strict_from=header.start)
+        rows = _rows(_lines(data), separator, options.quote, strict_from=header.start)
         body = from_rows(islice(rows, header.start, None), header, options)
     cells = data_cells(body, header, options, log)
     cells.separator = separator
@@ -106,7 +102,7 @@ def _cells(file: _File, line_count: int, options: ReadOptions, log: Log) -> Cell
         len(header.row) > 1
         and any(quoted_names in line for line in sample[: header.start])
         and all('"' in line for line in sample[header.start :][:3])
-        and '"NA"'.encode(file.encoding)[-4:] not in file.data
+        and b'"NA"' not in data
     )
     return cells
 
@@ -184,23 +180,24 @@ def _rows(
 
 
 def _even_body(
-    file: _File, separator: str, header: Header, line_count: int, options: ReadOptions
+    data: bytes, separator: str, header: Header, line_count: int, options: ReadOptions
 ) -> Body | None:
     """The fast path, for one row a line and the same number of cells in each."""
     names = [str(place) for place in range(len(header.names))]
-    if options.quote and any(
-        f"{separator} {options.quote}" in line for line in islice(file.lines(), 8)
-    ):
+    # Arrow takes a quote after a space as text, and counts the rows above the data in lines.
+    quote = options.quote.encode()
+    if quote and quote in data and f"{separator} ".encode() + quote in data:
+        return None
+    if quote and any(line.count(options.quote) % 2 for line in islice(_lines(data), header.start)):
         return None
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(file.data),
+            pa.BufferReader(data),
             pyarrow.csv.ReadOptions(
                 column_names=names,
                 skip_rows=header.start,
                 block_size=files.CHUNK,
-                use_threads=len(file.data) > files.CHUNK,
-                encoding="utf8" if _is_utf8(file.encoding) else file.encoding,
+                use_threads=len(data) > files.CHUNK,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, quote_char=options.quote or False, ignore_empty_lines=False

@@ -134,7 +134,7 @@ def _is_units(row: Row) -> bool:
 
 def _is_subheading(row: Row, names: Row, survey: Survey) -> bool:
     """Whether a row under the names holds units, tickers or codes rather than data."""
-    if not any(row) or all(re.fullmatch(r":?-{3,}:?|={3,}|", cell) for cell in row):
+    if not any(row) or all(re.fullmatch(r":?[-–—=]*:?", cell) for cell in row):
         return True
     values, words = survey.tally(row)
     if values or not words:
@@ -145,7 +145,7 @@ def _is_subheading(row: Row, names: Row, survey: Survey) -> bool:
 
 def _names(row: Row, above: Row, below: list[Row], log: Log) -> list[str]:
     names = [tidy(cell) for cell in row]
-    groups = list(accumulate(above, lambda last, cell: cell or last)) if any(above[1:]) else []
+    groups: Row = list(accumulate(above, lambda last, cell: cell or last)) if any(above[1:]) else []
     for other in (*below, groups):
         counts = Counter(names)
         parts = [tidy(cell) for cell in other[: len(names)]] + [""] * (len(names) - len(other))

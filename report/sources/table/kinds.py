@@ -12,11 +12,12 @@ import pyarrow.compute as pc
 from report.config.reading import ReadOptions
 from report.errors import UserError
 from report.sources.table import dates, decimals, limits, missing
-from report.sources.table.cells import Cells, Floats, Text, Typed, example, filled, trimmed
+from report.sources.table.cells import Cells, Floats, Text, Typed, each, example, filled, trimmed
 from report.sources.table.log import Log
-from report.sources.table.names import ROW_NAMES, find_column, unique_names
+from report.sources.table.names import ROW_NAMES, composed, find_column, unique_names
 from report.sources.table.numbers import Numbers, is_code, plain_numbers, written_numbers
 from report.sources.table.spellings import looks_like_date
+from report.sources.table.totals import without_totals
 
 
 def typed_frame(cells: Cells, options: ReadOptions, log: Log) -> pd.DataFrame:
@@ -59,7 +60,8 @@ def typed_frame(cells: Cells, options: ReadOptions, log: Log) -> pd.DataFrame:
             )
     if options.merge_time:
         _merge_times(names, columns, options, log)
-    return _frame(names, numbers, columns)
+    frame = _frame(names, numbers, columns)
+    return without_totals(frame, log) if options.drop_totals else frame
 
 
 def _holds_dates(column: Any) -> bool:
@@ -109,8 +111,8 @@ def _values(
         found = dates.written_dates(name, text, options, log)
     if found is None:
         if numbers is not None and cells.separator is None:
-            # A workbook's or a frame's numbers are not in any locale's spelling.
-            numbers = Numbers(numbers.values)
+            # A workbook's numbers have no spelling, so they prove nothing about its text.
+            numbers.mark = None
         trial = Log()
         found = numbers or written_numbers(name, text, options, trial)
         if found is not None and not forced and is_code(text, found.values):
@@ -135,18 +137,17 @@ def _may_be_dates(name: str, text: Text, options: ReadOptions) -> bool:
 
 def _category(name: str, text: Text, options: ReadOptions) -> pd.Categorical:
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
-        # macOS stores 가 and é in pieces. Arrow's own NFC does not put Hangul together again.
-        text = pa.chunked_array([pa.array(text.to_pandas().str.normalize("NFC"), pa.string())])
+        text = pa.chunked_array([pa.array(each(text, composed, "object"), pa.string())])
     labels = text.unique().drop_null()
+    if 2 < len(labels) <= 6 and set(pc.utf8_upper(labels).to_pylist()) == {"TRUE", "FALSE"}:
+        return _category(name, pc.utf8_upper(text), options)
     limits.check("categories", len(labels), options, f"Column {name!r}")
     labels = labels.sort()
     codes = np.asarray(pc.index_in(text, labels).fill_null(-1))
     return pd.Categorical.from_codes(codes, pd.Index(labels.to_pandas()), validate=False)
 
 
-def _merge_times(
-    names: list[str], columns: dict[str, Typed], options: ReadOptions, log: Log
-) -> None:
+def _merge_times(names: list[str], columns: dict[str, Any], options: ReadOptions, log: Log) -> None:
     for pair in pairwise(names):
         for day, time in (pair, pair[::-1]):
             days, times = columns.get(day), columns.get(time)

@@ -22,9 +22,14 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     raise unknown("column", name, known)
 
 
+def composed(text: str) -> str:
+    """One spelling of text that looks the same: macOS splits é and 가; web pages bind spaces."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ")
+
+
 def tidy(name: str) -> str:
     """The name without padding or line breaks; empty if it is one that pandas made up."""
-    name = re.sub(r" *[\r\n]+ *", " ", unicodedata.normalize("NFC", name).strip(PADDING))
+    name = re.sub(r" *[\r\n]+ *", " ", composed(name).strip(PADDING))
     return "" if re.fullmatch(r"Unnamed: \d+(_level_\d+)?", name) else name
 
 

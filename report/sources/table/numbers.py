@@ -89,15 +89,15 @@ def plain_numbers(text: Text) -> Numbers | None:
 
 def is_code(text: Text, values: Floats) -> bool:
     """Whether these are strings of digits that a number would spoil, such as 005930."""
-    if (values[:20] % 1 > 0).any():
+    if (np.floor(values[:20]) < values[:20]).any():
         return False
     padded = matches(text, r"^0\d+$").any()
-    return bool(padded and not (values % 1 > 0).any()) or loses_digits(text, values)
+    return bool(padded and not (np.floor(values) < values).any()) or loses_digits(text, values)
 
 
 def loses_digits(exact: Text, values: Floats) -> bool:
     """Whether long whole numbers that differ have become the same float."""
-    if not np.fmax.reduce(np.abs(values)) > 2**53:
+    if not 2**53 <= np.fmax.reduce(np.abs(values)) < np.inf:
         return False
     return bool(pc.count_distinct(exact).as_py() > len(np.unique(values[~np.isnan(values)]))) and (
         not matches(exact.cast(pa.string()), r"[.eE]").any()
@@ -122,6 +122,7 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
         np.array(field)[places] for field in zip(*affixes, strict=True)
     )
     point, comma = known & matches(digits, _WITH_POINT), known & matches(digits, _WITH_COMMA)
+    comma &= ~(point & matches(text, r"\.\d*[eE]"))
     read = point | comma
     infinite = matches(text, r"(?i)^[-+]?(inf|infinity|∞)$")
     strays = filled(text) & ~read & ~infinite

@@ -29,7 +29,7 @@ def _cells(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
     size = sum(metadata.row_group(at).total_byte_size for at in range(metadata.num_row_groups))
     limits.check("bytes", size, options)
     # Asking for a period's Arrow type makes pandas register it, which reading it back needs.
-    pa.array(pd.array([], dtype="period[M]"))
+    pa.array(pd.PeriodIndex([], freq="M"))
     schema = metadata.schema.to_arrow_schema()
     index = (schema.pandas_metadata or {}).get("index_columns", [])
     names = []

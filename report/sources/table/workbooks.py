@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import IO
@@ -41,7 +42,7 @@ def read_workbook(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise files.damaged("workbook", error) from error
     limits.check_shape(sheet.height, sheet.width, options)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     left = sheet.start[1] if sheet.start else 0
     head = [_texts(row[left:]) for row in rows[: head_size(options)]]
     header = find_header(head, options, log)
@@ -52,11 +53,11 @@ def read_workbook(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
 def _sheet(book: CalamineWorkbook, options: ReadOptions, log: Log) -> CalamineSheet:
     """The sheet asked for; else the first visible one of about the largest table's size."""
     names = book.sheet_names
-    if (name := options.sheet) is not None:
+    if (asked := options.sheet) is not None:
         spellings = {str(number): title for number, title in enumerate(names, 1)}
         spellings |= {title.strip().casefold(): title for title in names}
-        if name not in names and (name := spellings.get(name.strip().casefold())) is None:
-            raise unknown("sheet", options.sheet, names)
+        if (name := asked if asked in names else spellings.get(asked.strip().casefold())) is None:
+            raise unknown("sheet", asked, names)
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     else:
         sheets = [
@@ -80,8 +81,14 @@ def _table_size(sheet: CalamineSheet) -> int:
     return sheet.height * (10 * len(survey.kinds) + len(survey.used))
 
 
-def _texts(row: list[object]) -> Row:
-    return [repr(cell).removesuffix(".0") if type(cell) is float else _text(cell) for cell in row]
+def _texts(row: Sequence[object]) -> Row:
+    return [_number(cell) if type(cell) is float else _text(cell) for cell in row]
+
+
+def _number(cell: float) -> str:
+    """The number 1.234 gets a fourth decimal, so that it is never taken for the text 1.234."""
+    text = repr(cell)
+    return text + "0" if text[-4:-3] == "." else text.removesuffix(".0")
 
 
 def _text(cell: object) -> str:
