@@ -37,7 +37,7 @@ def features_csv(results: Results) -> bytes:
                 frequency = method.frequency.get(column, 0) if method.frequency else None
                 row += [int(column in selected[name]), frequency]
             rows.append(row)
-    return _csv(rows)
+    return table_csv(rows)
 
 
 def scores_csv(results: Results) -> bytes:
@@ -50,7 +50,7 @@ def scores_csv(results: Results) -> bytes:
     ]
     metrics = list(dict.fromkeys(metric for *_, scores in parts for metric in scores))
     rows = ([name, part, *map(scores.get, metrics)] for name, part, scores in parts)
-    return _csv([["model", "part", *metrics], *rows])
+    return table_csv([["model", "part", *metrics], *rows])
 
 
 def predictions_csv(predictions: "DataFrame") -> bytes:
@@ -81,7 +81,7 @@ def _effect(evidence: Evidence, column: str) -> list[object]:
     return [getattr(effect, field, None) for field in fields]
 
 
-def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+def table_csv(rows: Iterable[Sequence[object]]) -> bytes:
     """The byte-order mark tells Excel that the text is UTF-8."""
     stream = io.StringIO()
     cells = ([_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
