@@ -1,1 +1,1 @@
-"""The scheduled market report."""
+"""The unattended job. Finding that nothing is due loads neither pandas nor a renderer."""

@@ -9,6 +9,7 @@ from report.results.record import Number, Record
 
 When = Literal["before-open", "after-close"]
 Predict = Literal["return", "direction", "level"]
+NoticeCode = Literal["stale", "lagging", "pending", "closure", "calendar", "split"]
 
 
 class Forecast(Record):
@@ -43,7 +44,7 @@ class Quote(Record):
 class Notice(Record):
     """Something about the prices that page one must say."""
 
-    code: Literal["stale", "lagging", "pending", "closure", "calendar", "split"]
+    code: NoticeCode
     ticker: str
     session: date
 
@@ -87,7 +88,7 @@ class Market(Record):
     horizon: int
     quotes: list[Quote]
     """The target's comes first."""
-    notices: list[Notice] = []
+    notices: list[Notice]
     gap: Gap | None = None
     changes: Changes | None = None
     track: dict[Literal["live", "backfilled"], Track] | None = None

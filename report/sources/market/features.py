@@ -6,14 +6,31 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from report.sources.market.bars import days, percent_change
+from report.config.market import MarketOptions
+from report.sources.market.alignment import Alignment
+from report.sources.market.bars import comparable, days, percent_change
 from report.sources.market.sessions import Exchange
 
 _FORGOTTEN = pd.Timedelta(days=14)
 """Longer than any holiday: a ticker that has been silent for this long is missing, not flat."""
 
 
-def ticker_features(
+def returns_table(aligned: Alignment, options: MarketOptions) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The features and the target's moves, each by the date of the target's last known bar."""
+    restated = [comparable(listing.bars, dividends=True) for listing in aligned.listings]
+    parts = [
+        _features(bars, listing.exchange, aligned.cutoffs[listing.ticker], options.lags).add_prefix(
+            f"{options.label(listing.ticker)} "
+        )
+        for listing, bars in zip(aligned.listings, restated, strict=True)
+    ]
+    moves = moves_after(restated[0], options.horizon)
+    # Across a missing bar, the features would have seen part of the move that they forecast.
+    moves["change"] = moves["change"].mask(np.array(aligned.skipped))
+    return pd.concat(parts, axis="columns").set_index(moves.index), moves
+
+
+def _features(
     bars: pd.DataFrame, exchange: Exchange, cutoffs: Sequence[datetime], lags: int
 ) -> pd.DataFrame:
     """One row a cutoff.

@@ -3,7 +3,6 @@
 Building a calendar takes over a second, so the few facts needed are kept in the user's cache.
 """
 
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from importlib.metadata import version
@@ -12,7 +11,7 @@ from uuid import uuid4
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_cache_path
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from report.errors import unknown
 from report.results.record import Record
@@ -31,7 +30,7 @@ class Exchange(Record):
     """With `opens`: the usual hours, from the session's local midnight."""
     weekdays: frozenset[int] = frozenset(range(5))
     holidays: frozenset[date] = frozenset()
-    special_closes: dict[date, timedelta] = {}
+    special_closes: dict[date, timedelta] = Field(default_factory=dict)
 
     def is_session(self, day: date) -> bool:
         return day.weekday() in self.weekdays and day not in self.holidays
@@ -53,11 +52,6 @@ class Exchange(Record):
             day += DAY
             sessions -= self.is_session(day)
         return day
-
-    def between(self, first: date, last: date) -> Iterator[date]:
-        """The sessions after `first`, up to and including `last`."""
-        while (first := self.after(first)) <= last:
-            yield first
 
     def last_final_day(self, now: datetime) -> date:
         """The last date whose bar, if there is one, is final."""
@@ -86,7 +80,6 @@ def load_exchange(name: str, first_year: int, last_year: int) -> Exchange:
     if name == UNKNOWN:
         return Exchange(name=name, zone="UTC")
     if name == CURRENCIES:
-        # Yahoo has bars for these on most holidays, and none on some; none is ever awaited.
         years = range(first_year, last_year + 1)
         quiet = {date(year, *day) for year in years for day in ((1, 1), (12, 25))}
         return Exchange(name=name, zone="Europe/London", holidays=frozenset(quiet))

@@ -1,0 +1,92 @@
+"""Makes forecasts and their documents. It needs no file, so it can run on another machine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from report import pipeline
+from report.config import Config
+from report.daily.ledger import Entry
+from report.daily.track import changes, track_record
+from report.daily.workshop import Workshop
+from report.dataset import Dataset
+from report.results import Results
+
+
+@dataclass(frozen=True)
+class Order:
+    config: Config
+    dataset: Dataset
+    history: list[Entry] | None
+    """The ticker's ledger; None when only the forecast is wanted, to backfill it."""
+
+
+@dataclass(frozen=True)
+class Built:
+    results: Results
+    documents: dict[str, bytes] = field(default_factory=dict)
+    problem: str | None = None
+
+
+def build(order: Order, workshop: Workshop | None) -> Built | Exception:
+    """Without a workshop, nothing is rendered. A failure is returned, so that others go on."""
+    try:
+        if workshop and order.history is not None:
+            workshop.printer(order.config.output)  # starts loading while the models are fitted
+        results = pipeline.analyze(order.dataset, order.config)
+        results = results.model_copy(update={"estimator": None})
+        if order.history is not None:
+            results = _with_history(results, order.history)
+    except Exception as error:
+        return error
+    return rendered(order, Built(results), workshop) if workshop else Built(results)
+
+
+def rendered(order: Order, built: Built, workshop: Workshop) -> Built | Exception:
+    if order.history is None:
+        return built
+    try:
+        renderer = workshop.printer(order.config.output)
+        return Built(built.results, renderer.documents(built.results), renderer.problem)
+    except Exception as error:
+        return error
+
+
+def build_all(orders: Sequence[Order], render: bool = True) -> list[Built | Exception]:
+    with Workshop() as workshop:
+        return [build(order, workshop if render else None) for order in orders]
+
+
+def entry_of(results: Results, recorded: datetime, live: bool) -> Entry:
+    assert results.market and results.forecast
+    model = results.methods.get(results.verdict.recommended)
+    skill = model.versus_baseline if model else None
+    return Entry(
+        ticker=results.market.ticker,
+        forecast=results.forecast,
+        recorded=recorded,
+        live=live,
+        confirmed=_confirmed(results),
+        gain=skill.gain if skill else None,
+        p=skill.p if skill else 1.0,
+    )
+
+
+def _with_history(results: Results, history: list[Entry]) -> Results:
+    assert results.market and results.forecast
+    made = results.forecast
+    earlier = [entry for entry in history if entry.forecast.session < made.session]
+    known = [entry for entry in earlier if entry.forecast.session <= made.base_session]
+    market = results.market.model_copy(
+        update={
+            "track": track_record(known),
+            "changes": changes(earlier[-1], _confirmed(results)) if earlier else None,
+        }
+    )
+    # A report that is made again shows the forecast that is on record.
+    recorded = (entry.forecast for entry in history if entry.forecast.session == made.session)
+    return results.model_copy(update={"market": market, "forecast": next(recorded, made)})
+
+
+def _confirmed(results: Results) -> list[str]:
+    return [name for group in results.verdict.confirmed for name in group]

@@ -1,0 +1,90 @@
+"""One run of `featreport daily`: what is due, its reports, the index, the mail."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from datetime import date, datetime
+
+from filelock import FileLock, Timeout
+
+from report.config import Config
+from report.daily import post
+from report.daily.archive import Archive
+from report.daily.due import due_session
+from report.daily.listings import update_listings
+from report.daily.run import Event, Run
+from report.daily.workshop import Workshop
+from report.delivery.folder import check_writable
+from report.errors import UserError
+from report.sources.market.timing import Calendars
+
+
+def run_daily(
+    configs: Mapping[str, Callable[[], Config]],
+    now: datetime,
+    clock: Callable[[], datetime],
+    listener: Callable[[Event], None],
+    backfill: int = 0,
+) -> None:
+    """Runs each named config, whatever becomes of the others.
+
+    `now` decides which bars are final. `clock` is the true time, by which a forecast is live.
+    """
+    calendars = Calendars()
+    with ExitStack() as locks, Workshop() as workshop:
+        runs: list[Run] = []
+        for name, load in configs.items():
+            try:
+                run = Run(name, Archive(load()), listener)
+                locks.enter_context(_lock(run.archive, runs))
+                run.archive.ledger.check()
+                runs.append(run)
+            except Timeout:
+                listener(Event(name, "Nothing is due: another job is at work on this folder."))
+            except Exception as error:
+                listener(Event(name, error))
+        for run in runs:
+            with run.guard():
+                _find_due(run, calendars, now)
+
+        if any(backfill or run.due for run in runs):
+            from report.daily.production import Production
+
+            production = Production(runs, calendars, workshop, now, clock, backfill)
+            if backfill:
+                production.backfill()
+            production.publish()
+
+        for run in runs:
+            with run.guard():
+                update_listings(run.archive, workshop)
+            post.send_reports(run, workshop)
+            with run.guard():
+                post.send_alert(run, now.date(), workshop)
+
+
+def _lock(archive: Archive, others: Sequence[Run]) -> FileLock:
+    """The system lets go of it when the process ends, however it ends."""
+    for other in others:
+        if other.archive.root.resolve() == archive.root.resolve():
+            raise UserError(f"{other.name} writes to {archive.root} too. Change one output.dir.")
+    check_writable(archive.root)
+    return FileLock(archive.state / "lock", blocking=False)
+
+
+def _find_due(run: Run, calendars: Calendars, now: datetime) -> None:
+    archive = run.archive
+    reasons: dict[str, None] = {}
+    sessions: set[date] = set()
+    for options in archive.market.each_target():
+        session = due_session(options, calendars.of(options.target, options, now), now)
+        if isinstance(session, str):
+            reasons[session] = None
+            continue
+        sessions.add(session)
+        if archive.has(options.target, session):
+            reasons[f"the report for {session} exists already, in {archive.day(session)}"] = None
+        else:
+            run.due.append((options, session))
+    if not run.due:
+        run.tell(f"Nothing is due: {'; '.join(reasons)}.")
+    post.queue_reports(archive, sessions)

@@ -1,0 +1,102 @@
+"""Decides which mail is owed, and writes it."""
+
+from collections.abc import Iterable
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from report.config.mail import MailOptions
+from report.daily.archive import Archive
+from report.daily.listings import overview
+from report.daily.run import Run
+from report.daily.workshop import Workshop
+from report.delivery.mail import Letter, send
+from report.errors import ReportError
+from report.render import Renderer
+
+if TYPE_CHECKING:
+    from report.results import Results
+
+_ALERT = "failure"
+
+
+def mail_report(
+    results: "Results", paths: Iterable[Path], renderer: Renderer, mail: MailOptions
+) -> None:
+    """For a report that is made once."""
+    _refuse(send(_report_letter(results, paths, renderer), mail.to, mail))
+
+
+def queue_reports(archive: Archive, sessions: Iterable[date]) -> None:
+    if mail := archive.config.mail:
+        for session in sorted(sessions):
+            archive.ledger.queue_mail(str(session), mail.to)
+
+
+def send_reports(run: Run, workshop: Workshop) -> None:
+    """Sends what is on disk, so a retry builds nothing."""
+    archive, mail = run.archive, run.archive.config.mail
+    if not mail:
+        return
+    refused = []
+    with run.guard():
+        for subject, owed in archive.ledger.unsent_mail().items():
+            recipients = [recipient for recipient in owed if recipient in mail.to]
+            if subject.startswith(_ALERT) or not recipients:
+                continue
+            if letter := _daily_letter(archive, date.fromisoformat(subject), workshop):
+                refused += _send_once(archive, subject, letter, recipients)
+                run.tell(f"Mailed the report for {subject}.")
+        _refuse(refused)
+
+
+def send_alert(run: Run, today: date, workshop: Workshop) -> None:
+    """The same failure is told once a day, however often the job runs."""
+    archive, mail = run.archive, run.archive.config.mail
+    if not (mail and mail.alert and run.failures):
+        return
+    failures = [f"{event.subject}: {event.news}" for event in run.failures]
+    subject = " ".join([_ALERT, str(today), *failures])
+    archive.ledger.queue_mail(subject, mail.alert)
+    if recipients := archive.ledger.unsent_mail().get(subject):
+        renderer = workshop.renderer(archive.config.output)
+        letter = _letter(renderer, "alert", [], name=run.name, failures=failures)
+        _refuse(_send_once(archive, subject, letter, recipients))
+
+
+def _send_once(archive: Archive, subject: str, letter: Letter, recipients: list[str]) -> list[str]:
+    assert archive.config.mail
+    refused = send(letter, recipients, archive.config.mail)
+    archive.ledger.mark_sent(subject, set(recipients) - set(refused))
+    return refused
+
+
+def _refuse(refused: list[str]) -> None:
+    if refused:
+        raise ReportError(f"The mail server refused {', '.join(sorted(set(refused)))}.")
+
+
+def _daily_letter(archive: Archive, session: date, workshop: Workshop) -> Letter | None:
+    """None until the report is there."""
+    from report.results import Results
+
+    renderer, paths = workshop.renderer(archive.config.output), archive.documents(session)
+    if archive.market.targets and paths:
+        context = overview(archive, session, archive.ledger.entries())
+        return _letter(renderer, "overview", paths, **context)
+    if (stored := archive.day(session) / "results.json").is_file():
+        return _report_letter(Results.read(stored), paths, renderer)
+    return None
+
+
+def _report_letter(results: "Results", paths: Iterable[Path], renderer: Renderer) -> Letter:
+    """The PDF is attached, or the HTML where there is none."""
+    found = {path.name: path for path in paths}
+    attached = [found[name] for name in ("report.pdf", "report.html") if name in found][:1]
+    summary = renderer.summary(results)
+    return _letter(renderer, "report", attached, results=results, summary=summary)
+
+
+def _letter(renderer: Renderer, kind: str, paths: Iterable[Path], **context: Any) -> Letter:
+    subject, *body = renderer.pages.lines(f"mail/{kind}.txt.j2", **context)
+    return Letter(subject, "\n\n".join(body), {path.name: path.read_bytes() for path in paths})

@@ -1,0 +1,86 @@
+"""Decides which bars of which ticker were final before each of the target's sessions."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from itertools import pairwise
+
+from report.config.market import MarketOptions
+from report.results.market import Notice, When
+from report.sources.market.bars import days
+from report.sources.market.listing import Listing
+from report.sources.market.timing import Timing
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Each list has one item for each of the target's bars, about the session after it."""
+
+    listings: list[Listing]
+    """The target first. None holds a bar that the report may not use."""
+    cutoffs: dict[str, list[datetime]]
+    skipped: list[bool]
+    """Whether that session's bar is missing."""
+    when: When
+    closed: date
+    """The last session that is over, whether or not it traded."""
+    notices: list[Notice]
+
+
+def align(
+    target: Listing, sides: list[Listing], options: MarketOptions, now: datetime
+) -> Alignment:
+    exchange = target.exchange
+    notices = [target.notice("split", day) for day in target.recent_splits()]
+    closed = target.last
+    if target.last < (expected := exchange.latest(target.known_until)):
+        if _unlisted_closure(target, sides, expected):
+            closed = expected
+            notices.append(target.notice("closure", expected))
+        else:
+            notices.append(target.notice("stale"))
+
+    timing = Timing.at(now, exchange, options.when, closed)
+    pairs = list(pairwise([*days(target.bars), exchange.after(closed)]))
+    at_home = abroad = [timing.cutoff(*pair) for pair in pairs]
+    skipped = [exchange.after(day) < then for day, then in pairs]
+    if _follows_another_calendar(target, skipped):
+        # Its hours are then unknown too, and only bars of earlier dates are surely in time.
+        midnights = (datetime.combine(then, time(), UTC) for _, then in pairs)
+        abroad = list(map(min, at_home, midnights))
+        skipped = [False] * len(pairs)
+        notices.append(target.notice("calendar"))
+
+    listings, cutoffs = [target], {target.ticker: at_home}
+    for side in sides:
+        if side.exchange.name == exchange.name:
+            cutoffs[side.ticker] = [exchange.final(day) for day, _ in pairs]
+            wanted = target.last
+        else:
+            cutoffs[side.ticker] = abroad
+            wanted = side.exchange.last_final_day(abroad[-1])
+        side = side.until(wanted)
+        if side.last < side.exchange.latest(side.known_until):
+            notices.append(side.notice("lagging"))
+        elif side.last < side.exchange.latest(wanted):
+            notices.append(side.notice("pending"))
+        listings.append(side)
+    return Alignment(listings, cutoffs, skipped, timing.when, closed, notices)
+
+
+def _unlisted_closure(target: Listing, sides: list[Listing], expected: date) -> bool:
+    """Whether the one session that the target lacks was a closure rather than late data.
+
+    It was if the other tickers of that exchange lack it too, while another exchange's has it.
+    """
+    peers = [side for side in sides if side.exchange.name == target.exchange.name]
+    return (
+        target.exchange.after(target.last) == expected
+        and {peer.last for peer in peers} == {target.last}
+        and any(side.last >= expected for side in sides)
+    )
+
+
+def _follows_another_calendar(target: Listing, skipped: list[bool]) -> bool:
+    """Whether the bars miss many sessions and also fall on holidays, as another country's do."""
+    on_holidays = sum(not target.exchange.is_session(day) for day in days(target.bars))
+    return sum(skipped) > 0.01 * len(skipped) and on_holidays > 0.005 * len(skipped)
