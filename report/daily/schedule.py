@@ -61,7 +61,7 @@ class Schedule:
         if system == "github" and not self._in_working_folder():
             raise UserError("Run this in your repository's top folder, with the config inside it.")
         source = files("report.templates").joinpath(f"schedules/{system}.j2").read_text("utf-8")
-        template = Template(source, undefined=StrictUndefined, trim_blocks=True)
+        template: Template = Template(source, undefined=StrictUndefined, trim_blocks=True)
         return template.render(s=self, quote=shlex.quote, join=shlex.join, UTC=UTC, cwd=Path.cwd())
 
     @property

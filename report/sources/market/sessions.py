@@ -123,7 +123,7 @@ def _build(name: str, first_year: int, last_year: int) -> Exchange:
         for times in (calendar.opens, calendar.closes)
     )
     usual_close = closes.tail(60).mode()[0]
-    weekdays = frozenset(days.weekday)
+    weekdays = frozenset(days.day_of_week)
     closed = {
         day.date()
         for day in pd.date_range(start, end).difference(days)

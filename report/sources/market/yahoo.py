@@ -1,8 +1,8 @@
 """Bars from Yahoo. This is the only module that imports yfinance."""
 
 import logging
-import time
 from datetime import date, datetime, timedelta
+from time import sleep
 
 import pandas as pd
 import yfinance
@@ -10,7 +10,7 @@ from yfinance.data import YfData
 from yfinance.exceptions import YFPricesMissingError, YFRateLimitError, YFTzMissingError
 
 from report.errors import ReportError, UserError
-from report.sources.market.bars import tidy
+from report.sources.market.bars import tidy, until
 from report.sources.market.sessions import SETTLING, cache_folder
 
 PAUSES = (1.0, 3.0)
@@ -32,7 +32,7 @@ class Yahoo:
         if self._refusal:
             raise self._refusal
         for pause in (0.0, *PAUSES):
-            time.sleep(pause)
+            sleep(pause)
             try:
                 bars = _history(ticker, start, now)
             except YFRateLimitError:
@@ -79,8 +79,8 @@ def _history(ticker: str, start: date, now: datetime) -> pd.DataFrame:
     # Yahoo knows of late closes that no calendar lists.
     period = client.get_history_metadata()["currentTradingPeriod"]["regular"]
     if period["start"] <= now < period["end"] + SETTLING:
-        unfinished = (period["end"] - timedelta(minutes=1)).tz_localize(None).normalize()
-        return bars[bars.index < unfinished]
+        unfinished = (period["end"] - timedelta(minutes=1)).date()
+        return until(bars, unfinished - timedelta(days=1))
     return bars
 
 
