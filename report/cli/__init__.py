@@ -1,1 +1,76 @@
-"""The command."""
+"""The `featreport` command. Each subcommand loads what it needs, so that help and errors are quick."""
+
+import gc
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import NoReturn
+
+from cyclopts import App, CycloptsError
+
+from report.cli.inspect import inspect
+from report.cli.run import init, render, run
+from report.cli.terminal import complain
+from report.errors import ReportError
+
+
+def main() -> NoReturn:
+    # The work is spread over threads of our own, and loading libraries makes no garbage.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
+    code = execute(sys.argv[1:])
+    gc.freeze()  # spares the exit a last walk over every object
+    sys.exit(code)
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Runs a command line and gives its exit code."""
+    debug = "--debug" in arguments
+    handler = _Warnings(debug)
+    logging.getLogger("report").addHandler(handler)
+    try:
+        return _app()([word for word in arguments if word != "--debug"]) or 0
+    except CycloptsError as error:
+        complain(" ".join(str(error).split()))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if debug:
+            logging.getLogger("report").error("Traceback", exc_info=error)
+        if isinstance(error, ReportError):
+            complain(str(error))
+            return error.exit_code
+        complain(f"Unexpected {type(error).__name__}: {error}. --debug shows where it happened.")
+        return 1
+    finally:
+        logging.getLogger("report").removeHandler(handler)
+
+
+def _app() -> App:
+    app = App(
+        name="featreport",
+        help="Which variables matter for a target, and how far the answer can be trusted.",
+        help_epilogue="Exit codes: 0 done, 2 something to change, 1 other. --debug shows tracebacks.",
+        help_format="plaintext",
+        version=lambda: version("featreport"),
+        result_action="return_value",
+        exit_on_error=False,
+        print_error=False,
+    )
+    for position, command in enumerate([run, render, inspect, init]):
+        app.command(command, sort_key=position)
+    return app
+
+
+class _Warnings(logging.Handler):
+    def __init__(self, debug: bool) -> None:
+        super().__init__(logging.WARNING)
+        self.debug = debug
+
+    def emit(self, record: logging.LogRecord) -> None:
+        complain(self.format(record) if self.debug else record.getMessage())

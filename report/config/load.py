@@ -9,6 +9,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from report.config import Config
+from report.config.output import OutputOptions
 from report.errors import UserError, unknown
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -22,6 +23,31 @@ def load_config(path: Path | None = None, overrides: Mapping[str, Any] | None = 
         _assign(tree, key, value)
     config = validate(Config, tree)
     return _anchored(config, path.absolute().parent, overrides) if path else config
+
+
+def load_source(source: str, overrides: Mapping[str, Any]) -> Config:
+    """The config for a data file, a config file, or the name of a bundled config."""
+    path, bundled = Path(source).expanduser(), bundled_configs()
+    if path.suffix.lower() == ".toml":
+        return load_config(path, overrides)
+    if source in bundled and not path.is_file():
+        return load_config(bundled[source], {"output.dir": OutputOptions().dir, **overrides})
+    if source != "-" and source == path.stem and not path.exists():
+        raise unknown("file or bundled config", source, bundled)
+    return load_config(None, {"data.path": path, **overrides})
+
+
+def keyword_overrides(options: Mapping[str, Any]) -> dict[str, Any]:
+    """Keywords name a key, such as `seed=1`, or hold a whole section or method's options."""
+    overrides: dict[str, Any] = {}
+    short_keys = {key.partition(".")[2] for key in _section_keys()} - {"methods"}
+    for key, value in options.items():
+        if isinstance(value, dict) and key not in short_keys:
+            prefix = key if key in Config.model_fields else f"methods.{key}"
+            overrides |= {f"{prefix}.{inner}": setting for inner, setting in value.items()}
+        elif value is not None:
+            overrides[full_key(key)] = value
+    return overrides
 
 
 def bundled_configs() -> dict[str, Path]:

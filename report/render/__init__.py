@@ -43,8 +43,8 @@ class Renderer:
         printing = self._printer.submit(stored) if self._printer else None
         files = {
             "results.json": stored,
-            "features.csv": exports.features_csv(results),
-            "scores.csv": exports.scores_csv(results),
+            "features.csv": exports.table_csv(exports.features_rows(results)),
+            "scores.csv": exports.table_csv(exports.scores_rows(results)),
         }
         if results.predictions is not None:
             files["predictions.csv"] = exports.predictions_csv(results.predictions)

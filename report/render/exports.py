@@ -21,7 +21,7 @@ def results_json(results: Results) -> bytes:
     return results.model_dump_json().encode() + b"\n"
 
 
-def features_csv(results: Results) -> bytes:
+def features_rows(results: Results) -> list[Sequence[object]]:
     ran = {name: method for name, method in results.methods.items() if method.status == "ran"}
     selected = {name: set(method.selected) for name, method in ran.items()}
     header = ["feature", "verdict", "reason", "group", "direction", "from", "to", "effect"]
@@ -37,10 +37,10 @@ def features_csv(results: Results) -> bytes:
                 frequency = method.frequency.get(column, 0) if method.frequency else None
                 row += [int(column in selected[name]), frequency]
             rows.append(row)
-    return table_csv(rows)
+    return rows
 
 
-def scores_csv(results: Results) -> bytes:
+def scores_rows(results: Results) -> list[Sequence[object]]:
     models: dict[str, Scored] = {"baseline": results.baseline, **results.methods}
     parts = [
         (name, part, scores)
@@ -50,7 +50,7 @@ def scores_csv(results: Results) -> bytes:
     ]
     metrics = list(dict.fromkeys(metric for *_, scores in parts for metric in scores))
     rows = ([name, part, *map(scores.get, metrics)] for name, part, scores in parts)
-    return table_csv([["model", "part", *metrics], *rows])
+    return [["model", "part", *metrics], *rows]
 
 
 def predictions_csv(predictions: "DataFrame") -> bytes:

@@ -1,1 +1,1 @@
-"""The rows and columns under study."""
+"""The rows and columns under study, and the training samples that methods are given."""

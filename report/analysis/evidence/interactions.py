@@ -1,0 +1,53 @@
+"""Finds the products of two features that matter, without forming all of them."""
+
+import numpy as np
+
+from report.analysis.evidence.pool import Kind, Pool
+from report.linear.solvers import Array
+
+MOST_FACTORS = 150
+MOST_LEVELS = 6
+CLEAR = 3.0
+
+
+def choose_factors(pool: Pool, residuals: Array, p_values: Array) -> Array:
+    """The columns that may be multiplied. Of very many, those with a sign of an effect on the
+    outcome or on its spread, which is how a pure interaction shows in one factor."""
+    mains = pool.of_kind(Kind.MAIN)
+    mains = mains[pool.owners[mains, 0] >= 0]
+    mains = mains[np.bincount(pool.owners[mains, 0])[pool.owners[mains, 0]] <= MOST_LEVELS]
+    room = min(MOST_FACTORS, pool.n // 3)
+    if len(mains) > room:
+        spread = np.sum(residuals**2, axis=0)
+        by_spread = np.argsort(-(pool.values[mains] ** 2 @ spread), kind="stable")
+        by_effect = np.argsort(p_values[pool.owners[mains, 0]], kind="stable")
+        mains = mains[np.union1d(by_effect[: room // 2], by_spread[: room // 2])]
+    return mains
+
+
+def product_scores(left: Array, right: Array, residuals: Array) -> Array:
+    """For each pair of rows, the largest |z| of their product against a row of residuals."""
+    scores = np.zeros((len(left), len(right)))
+    for residual in residuals:
+        weighted = left * residual
+        spread = np.sqrt(weighted**2 @ (right**2).T)
+        scores = np.maximum(scores, np.abs(weighted @ right.T) / np.maximum(spread, 1e-300))
+    return scores
+
+
+def promising_pairs(pool: Pool, factors: Array, residuals: Array) -> Array:
+    """Pairs whose product tracks the outcome's residuals, or tracks a third feature, which could
+    otherwise stand in for it."""
+    x, group = pool.values[factors], pool.owners[factors, 0]
+    apart = group[:, None] < group
+    pairs = _leaders(product_scores(x, x, residuals) * apart, 30, CLEAR)
+    some = np.ascontiguousarray(x[:, :: 1 + pool.n // 1000], dtype=np.float32) * pool.n**0.5
+    for third, own in zip(some, group, strict=True):
+        others = apart & (group != own) & (group[:, None] != own)
+        pairs += _leaders(product_scores(some, some, third[None]) * others, 2, CLEAR + 1)
+    return factors[np.unique(np.array(pairs, dtype=int).reshape(-1, 2), axis=0)]
+
+
+def _leaders(scores: Array, most: int, least: float) -> list[list[int]]:
+    pairs = np.argwhere(scores > least)
+    return list(pairs[np.argsort(-scores[scores > least], kind="stable")[:most]].tolist())

@@ -1,0 +1,153 @@
+"""Restates a study and its fitted models in the user's own names and units."""
+
+from importlib.metadata import version
+from pathlib import PurePath
+from platform import python_version
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import scipy
+import sklearn
+from pydantic_core import to_jsonable_python
+
+from report.analysis.runner import Run
+from report.analysis.scoring import Predicted, all_classes, validation_rows
+from report.analysis.stability import stability_index
+from report.config import Config
+from report.dataset import Dataset
+from report.results import Column, Data, Provenance, Split
+from report.study.models import LinearModel
+from report.study.sample import SEARCH_ROWS
+from report.study.study import Study
+
+LIBRARIES = {"numpy": np, "scipy": scipy, "pandas": pd, "scikit-learn": sklearn}
+
+
+def describe_data(study: Study, dataset: Dataset) -> Data:
+    layout, frame, levels = study.layout, dataset.frame, study.encoder.levels
+    missing = frame.isna().to_numpy()[layout.rows].sum(axis=0).tolist()
+    columns = [
+        Column.model_validate(
+            {
+                "name": name,
+                "kind": kind,
+                "used": name not in study.roles,
+                "role": study.roles.get(name, "feature"),
+                "missing": gaps,
+                "levels": frame[name].nunique() if kind == "category" else None,
+                "reference": levels[name][0] if name in levels else None,
+            }
+        )
+        for (name, kind), gaps in zip(layout.kinds.items(), missing, strict=True)
+    ]
+    period = None
+    if layout.time and layout.kinds[layout.time] == "date":
+        first, last = frame[layout.time].iloc[layout.rows[[0, -1]]]
+        period = first.date().isoformat(), last.date().isoformat()
+    without_target = int(np.isnan(layout.y).sum())
+    return Data(
+        source=dataset.source,
+        rows=len(layout.rows),
+        rows_without_target=without_target,
+        rows_without_time=len(frame) - len(layout.rows) - without_target,
+        target=layout.target,
+        task="classification" if layout.classes else "regression",
+        classes={
+            name: int(np.sum(layout.y[layout.rows] == at)) for at, name in enumerate(layout.classes)
+        },
+        period=period,
+        columns=columns,
+    )
+
+
+def describe_split(study: Study) -> Split:
+    plan = study.plan
+    thinned = (
+        study.layout.classes and max(len(plan.rows(f.train)) for f in plan.folds) > SEARCH_ROWS
+    )
+    return Split(
+        kind=plan.kind,
+        train_rows=len(study.train),
+        test_rows=len(plan.test),
+        folds=len(plan.folds),
+        forward=plan.forward,
+        resamples=len(plan.resamples),
+        search_rows=SEARCH_ROWS if thinned else None,
+    )
+
+
+def describe_fit(study: Study, run: Run) -> dict[str, Any]:
+    """The fields of a method's result that speak of its model."""
+    names, strength = study.encoder.features, run.final.strength
+    masks = np.array([run.masks[number] for number in sorted(run.masks)]).reshape(-1, len(names))
+    frequency = masks.sum(axis=0) / max(len(masks), 1)
+    options, setting = run.method.model_dump(mode="json"), run.grid[run.chosen]
+    fields = {
+        "selected": [names[at] for at in np.argsort(-strength, kind="stable") if strength[at] > 0],
+        "settings": {k: v for k in options if (v := setting.get(k, options[k])) is not None},
+        "tuned": [key for key in setting if key in options and options[key] is None],
+        "frequency": {names[at]: frequency[at] for at in np.flatnonzero(frequency)},
+        "stability": stability_index(masks),
+        "exhibits": run.exhibits,
+    }
+    if not isinstance(run.final, LinearModel):
+        return fields
+    intercepts, slopes = run.final.in_own_units(study.y_center, study.y_scale)
+    place = {name: at for at, name in enumerate(study.layout.kinds)}
+    order = np.argsort(
+        np.array([place[name] for name in names])[study.encoder.owner], kind="stable"
+    )
+    terms = [study.encoder.terms[at] for at in order]
+    tables = [dict(zip(terms, (column + 0.0).tolist(), strict=True)) for column in slopes[order].T]
+    if len(tables) == 1:
+        return fields | {"intercept": intercepts[0], "coefficients": tables[0]}
+    classes = study.layout.classes
+    return fields | {
+        "intercepts": dict(zip(classes, intercepts, strict=True)),
+        "by_class": dict(zip(classes, tables, strict=True)),
+    }
+
+
+def prediction_table(study: Study, predictions: dict[str, Predicted]) -> pd.DataFrame:
+    layout, valid = study.layout, validation_rows(study)
+    rows = np.concatenate([valid, study.plan.test])
+    order = np.arange(len(rows)) if study.plan.forward else np.argsort(rows)
+    rows = rows[order]
+
+    def labels(codes: Any, names: list[str]) -> "pd.Categorical[str]":
+        return pd.Categorical.from_codes(codes.astype(int), categories=pd.Index(names))
+
+    table: dict[str, Any] = {"row": rows + 1}
+    if layout.time:
+        table["time"] = layout.frame[layout.time].to_numpy()[rows]
+    table["part"] = labels(order >= len(valid), ["cv", "test"])
+    table["actual"] = labels(layout.y[rows], layout.classes) if layout.classes else layout.y[rows]
+    for name, predicted in predictions.items():
+        values = np.vstack([predicted.cv, predicted.test])[order]
+        if layout.classes:
+            chances = all_classes(values)
+            table[name] = labels(chances.argmax(axis=1), layout.classes)
+            table[f"{name} probability"] = values.max(axis=1)
+        else:
+            table[name] = values[:, 0] * study.y_scale + study.y_center
+    return pd.DataFrame(table, index=rows, copy=False)
+
+
+def describe_provenance(config: Config) -> Provenance:
+    """What a recipient needs to get the same numbers, and nothing about the sender's machine."""
+    private = {"study": {"jobs"}, "market": {"scheduler"}, "output": True, "mail": True}
+    given = config.model_dump(exclude_defaults=True, exclude=private)  # type: ignore[arg-type]
+    sections = {f"methods.{name}": keys for name, keys in given.pop("methods", {}).items()}
+    settings = {
+        f"{section}.{key}": value
+        for section, keys in (given | sections).items()
+        for key, value in keys.items()
+        if not isinstance(value, PurePath)
+    }
+    versions = {name: library.__version__ for name, library in LIBRARIES.items()}
+    return Provenance(
+        settings=to_jsonable_python(settings),
+        seed=config.study.seed,
+        versions={"featreport": version("featreport"), "python": python_version(), **versions},
+    )

@@ -1,0 +1,83 @@
+"""Fitted models, in a form that can be applied to any encoded rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol
+
+import numpy as np
+
+from report.linear.logistic import probabilities
+from report.linear.solvers import Array
+from report.study.encoding import Encoder
+
+
+class Selection(Protocol):
+    """What a method returns: a model, and the features that it selected."""
+
+    @property
+    def strength(self) -> Array:
+        """For each feature, how much the model leans on it; zero if it is not selected."""
+
+    def predict(self, matrix: Array) -> Array:
+        """For encoded rows, in the layout of `Study.y`; for classes, probabilities."""
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """How one sample standardised the encoded terms. A constant term has an infinite scale."""
+
+    encoder: Encoder
+    mean: Array
+    scale: Array
+    standardize: bool
+    classification: bool
+
+    @cached_property
+    def spread(self) -> Array:
+        """Each term's standard deviation in the data's own units."""
+        return np.asarray(self.scale * self.encoder.scale)
+
+    def weights(self, coef: Array) -> Array:
+        """Coefficients restated for [1, encoded rows], with gaps filled by the sample's mean."""
+        slopes = coef[1:] / self.scale[:, None]
+        gappy = self.encoder.gappy
+        filled = slopes[gappy] * self.mean[gappy, None]
+        return np.concatenate([coef[:1] - self.mean @ slopes, slopes, filled])
+
+    def strength(self, coef: Array) -> Array:
+        """|b| for a number; for a category, the standard deviation of its levels' effects."""
+        numbers = len(self.encoder.numbers)
+        slopes = coef[1:] if self.standardize else coef[1:] / self.spread[:, None]
+        variance = slopes[:numbers] ** 2
+        if self.encoder.levels:
+            effects = (coef[1:] / self.spread[:, None])[numbers:]
+            shares = (self.encoder.center + self.encoder.scale * self.mean)[numbers:, None]
+            starts = self.encoder.starts[numbers:] - numbers
+            squares = np.add.reduceat(shares * effects**2, starts)
+            means = np.add.reduceat(shares * effects, starts)
+            variance = np.concatenate([variance, np.maximum(squares - means**2, 1e-12 * squares)])
+        return np.asarray(np.sqrt(np.abs(variance.sum(axis=1))))
+
+
+@dataclass(frozen=True)
+class LinearModel:
+    coef: Array
+    """On the sample's standardised terms, after the intercept's row."""
+    scaling: Scaling
+    l2: float = 0
+    converged: bool = True
+
+    @property
+    def strength(self) -> Array:
+        return self.scaling.strength(self.coef)
+
+    def predict(self, matrix: Array) -> Array:
+        weights = self.scaling.weights(self.coef)
+        scores = matrix @ weights[1:] + weights[0]
+        return probabilities(scores)[0] if self.scaling.classification else np.asarray(scores)
+
+    def in_own_units(self, y_center: float, y_scale: float) -> tuple[Array, Array]:
+        """The intercepts and the slopes, for the columns as the user has them."""
+        encoder, weights = self.scaling.encoder, self.scaling.weights(self.coef) * y_scale
+        slopes = weights[1 : len(self.coef)] / encoder.scale[:, None]
+        return y_center + weights[0] - encoder.center @ slopes, slopes
