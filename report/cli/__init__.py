@@ -10,10 +10,11 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError
 
+from report.cli.daily import daily, schedule
 from report.cli.inspect import inspect
+from report.cli.market import market
 from report.cli.run import init, render, run
-from report.cli.terminal import complain
-from report.errors import ReportError
+from report.cli.terminal import complain, fail
 
 
 def main() -> NoReturn:
@@ -40,13 +41,7 @@ def execute(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        if debug:
-            logging.getLogger("report").error("Traceback", exc_info=error)
-        if isinstance(error, ReportError):
-            complain(str(error))
-            return error.exit_code
-        complain(f"Unexpected {type(error).__name__}: {error}. --debug shows where it happened.")
-        return 1
+        return fail(error)
     finally:
         logging.getLogger("report").removeHandler(handler)
 
@@ -62,7 +57,7 @@ def _app() -> App:
         exit_on_error=False,
         print_error=False,
     )
-    for position, command in enumerate([run, render, inspect, init]):
+    for position, command in enumerate([run, market, daily, schedule, render, inspect, init]):
         app.command(command, sort_key=position)
     return app
 
@@ -73,4 +68,7 @@ class _Warnings(logging.Handler):
         self.debug = debug
 
     def emit(self, record: logging.LogRecord) -> None:
-        complain(self.format(record) if self.debug else record.getMessage())
+        if self.debug:
+            complain(self.format(record))
+        elif not record.exc_info:
+            complain(record.getMessage())

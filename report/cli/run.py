@@ -53,6 +53,10 @@ def make_report(config: "Config", now: datetime) -> int:
             progress("Writing", 1, 1)
             paths = pipeline.publish(results, folder, renderer)
         _close(results, paths, renderer)
+        if config.mail:
+            from report.daily.post import mail_report
+
+            mail_report(results, paths, renderer, config.mail)
     return 1 if results.failed else 0
 
 

@@ -1,8 +1,11 @@
 """What the commands print."""
 
+import logging
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+from report.errors import ReportError
 
 
 def say(text: str) -> None:
@@ -11,6 +14,17 @@ def say(text: str) -> None:
 
 def complain(text: str) -> None:
     print(f"featreport: {_printable(text)}", file=sys.stderr)
+
+
+def fail(error: Exception, subject: str = "") -> int:
+    """Says what went wrong, and gives the exit code. Only --debug shows the traceback."""
+    logging.getLogger("report").error("Traceback", exc_info=error)
+    if isinstance(error, ReportError):
+        complain(f"{subject}{error}")
+        return error.exit_code
+    kind = type(error).__name__
+    complain(f"{subject}Unexpected {kind}: {error}. --debug shows where it happened.")
+    return 1
 
 
 @contextmanager
