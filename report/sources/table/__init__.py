@@ -20,7 +20,7 @@ from report.sources.table.cells import Cells
 from report.sources.table.frames import frame_cells
 from report.sources.table.kinds import typed_frame
 from report.sources.table.log import Log
-from report.sources.table.names import find_column
+from report.sources.table.names import as_typed, find_column
 
 __all__ = ["find_column", "from_frame", "read_table"]
 
@@ -28,7 +28,7 @@ __all__ = ["find_column", "from_frame", "read_table"]
 def read_table(path: Path, options: ReadOptions) -> Dataset:
     """The table in a file. `Path("-")` is standard input."""
     log = Log()
-    name = "stdin" if path == Path("-") else _printable(path.name)
+    name = "stdin" if path == Path("-") else as_typed(path.name)
     with files.opened(path, options) as file:
         digest = hashlib.sha256()
         for chunk in files.chunks(file, options):
@@ -69,8 +69,3 @@ def _cells(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
             from report.sources.table.delimited import read_delimited
 
             return read_delimited(file, options, log)
-
-
-def _printable(name: str) -> str:
-    """Under an ASCII locale, Python hands over a Hangul file name as escaped bytes."""
-    return name.encode(errors="surrogateescape").decode(errors="replace")

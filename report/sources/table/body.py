@@ -44,7 +44,8 @@ def from_rows(rows: Iterable[Row], header: Header, options: ReadOptions) -> Body
         for row in batch:
             short.append(len(row) < named)
             if any(cell.strip() for cell in row[width:]):
-                if not re.match(_NOTE, row[0]):
+                values, words = header.survey.tally([cell.strip() for cell in row])
+                if not re.match(_NOTE, row[0]) and (values or not words):
                     raise UserError(
                         f"Row {header.start + len(short)} has {len(row)} cells but the header has "
                         f"{width}. Put quotes around a value that holds the separator, or set "
@@ -130,13 +131,16 @@ def _drop_foot(body: Body, header: Header, keep: Mask, options: ReadOptions, log
         row = _row(body, at)
         values, words = survey.tally(row)
         place, label = next(((at, cell) for at, cell in enumerate(row) if cell), (0, ""))
-        narrow = count_filled(row) < min(3, len(survey.used)) and kind_of(label) == "word"
+        narrow = count_filled(row) < min(3, len(survey.used))
         set_apart = body.short[at] or not keep[max(at - NOTE_ROWS, 0) : at].all()
         is_total = re.fullmatch(_TOTAL, label) and _occurs_once(label, body.columns[place])
         if values and is_total and options.drop_totals:
             log.note("totals", count=1)
-        elif (narrow and (words or (set_apart and not values))) or (
-            re.match(_NOTE, label) and not values and (narrow or words or label.endswith(":"))
+        elif (
+            (narrow and words and not values)
+            or (narrow and set_apart and not values and kind_of(label) == "word")
+            or (re.match(_NOTE, label) and (words >= max(values, 1) or (narrow and not values)))
+            or (label.endswith(":") and count_filled(row) < 3 and kind_of(label) == "word")
         ):
             log.note("footnotes", count=1)
         else:

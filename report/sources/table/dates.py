@@ -48,8 +48,12 @@ _COUNTS = (
 )
 
 
+def is_date_name(name: str) -> bool:
+    return re.search(_DATE_NAME, name) is not None
+
+
 def expects_dates(name: str, options: ReadOptions) -> bool:
-    return name in options.dates or re.search(_DATE_NAME, name) is not None
+    return name in options.dates or is_date_name(name)
 
 
 def written_dates(name: str, text: Text, options: ReadOptions, log: Log) -> Moments | None:
@@ -108,9 +112,10 @@ def counted_dates(name: str, values: Floats, options: ReadOptions, log: Log) -> 
     if not len(known):
         return None
     moments = None
-    if not (known % 1).any() and known.min() > 0 and known.max() < 1e8:
+    if not (known % 1).any() and known.min() > 0 and known.max() < 1e14:
         digits = pa.chunked_array([pa.array(values, from_pandas=True).cast(pa.int64())])
-        moments = written_dates(name, digits.cast(pa.string()), options, Log())
+        text = pc.replace_substring_regex(digits.cast(pa.string()), r"^(\d{8})(\d{6})$", r"\1T\2")
+        moments = written_dates(name, text, options, Log())
         if moments is not None and np.isnat(moments).sum() > len(values) - len(known):
             moments = None
     for lowest, highest, origin, step in _COUNTS if expected and moments is None else ():

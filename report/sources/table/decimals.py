@@ -35,8 +35,9 @@ def _mark(name: str, numbers: Numbers, proven: set[str], separator: str | None) 
         slight = 50 * (matches(text, "[.,]") & ~doubtful).sum() < doubtful.sum()
         if not slight or not (proven | ({"."} if separator == "," else set())) - {numbers.mark}:
             return numbers.mark
-    elif len(proven) < 2 and not (matches(text, r"\d[.,]\d") & ~doubtful).any():
-        if mark := _likely_mark(text, next(iter(proven), None), separator):
+    elif len(proven) < 2:
+        mark = _likely_mark(text, next(iter(proven), None), separator)
+        if mark and not (matches(text, r"\d[.,]\d") & ~doubtful).any():
             return mark
     raise UserError(
         f"In column {name!r}, {example(text, doubtful)} may have a decimal mark or a thousands "

@@ -19,7 +19,7 @@ from report.errors import UserError
 from report.sources.table import files, limits
 from report.sources.table.body import Body, data_cells, from_rows
 from report.sources.table.cells import PADDING, Cells, matches
-from report.sources.table.header import Header, find_header, head_size
+from report.sources.table.header import Header, find_header
 from report.sources.table.log import Log
 from report.sources.table.survey import Row, kind_of
 
@@ -27,12 +27,13 @@ ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp949", "cp1
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 HEAD_CHARACTERS = 500_000
 
+_LONE = r"-?\d+(,\d+)?\s*$"
+
 
 def read_delimited(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
-    line_count = _count_lines(file, options)
     data = _as_utf8(file.read(), options, log)
     try:
-        return _cells(data, line_count, options, log)
+        return _cells(data, options, log)
     except UnicodeError:
         raise _not_in("UTF-8") from None
 
@@ -61,25 +62,13 @@ def _lines(data: bytes) -> Iterator[str]:
     return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", newline="")
 
 
-def _count_lines(file: IO[bytes], options: ReadOptions) -> int:
-    """Refuses a file with too many lines, or an endless one, before it is loaded."""
-    count, chunk = 0, b"\n"
-    for chunk in files.chunks(file, options):
-        count += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == ord("\n")))
-        limits.check("rows", count - head_size(options), options)
-        if len(chunk) == files.CHUNK and b"\n" not in chunk and b"\r" not in chunk:
-            raise UserError("The file has a line of over 16 MB. Save it as a table, a row a line.")
-    file.seek(0)
-    return count + (not chunk.endswith(b"\n"))
-
-
-def _cells(data: bytes, line_count: int, options: ReadOptions, log: Log) -> Cells:
-    sample = _sample(_lines(data), head_size(options), options)
+def _cells(data: bytes, options: ReadOptions, log: Log) -> Cells:
+    sample = _sample(_lines(data), limits.head_size(options), options) or [""]
     if re.match(r'(?i)\s*(<(!doctype|html|\?xml|table|meta)|\{\s*"|\[\s*\{|%PDF)', "".join(sample)):
         raise UserError("The file is a web page, XML, JSON or PDF. Save the table as CSV or xlsx.")
     separator = options.separator or _separator(sample, options.quote)
     limits.check("columns", max(line.count(separator) for line in sample), options)
-    if separator != ",":
+    if separator != "," and any(separator in line for line in sample):
         log.note("separator", separator=SEPARATORS.get(separator, separator))
     head = [
         [cell.strip(PADDING) for cell in row]
@@ -88,6 +77,7 @@ def _cells(data: bytes, line_count: int, options: ReadOptions, log: Log) -> Cell
     if _declared_separator(sample):
         head[0] = []
     header = find_header(head, options, log)
+    line_count = files.count_line_ends(data) + (not data.endswith(b"\n"))
     limits.check_shape(line_count - header.start, len(header.names), options)
     body = None
     if separator != " " and options.last_row is None:
@@ -132,6 +122,8 @@ def _separator(sample: list[str], quote: str) -> str:
     lines = [line for line in sample if line.strip()]
     present = [mark for mark in SEPARATORS if 3 * sum(mark in line for line in lines) > len(lines)]
     marks = [mark for mark in present if mark != " "]
+    if marks == [","] and "," not in lines[0] and all(re.match(_LONE, row) for row in lines[1:]):
+        return ";"  # One column, with decimal commas.
     if len(marks) == 1:
         return marks[0]
 
@@ -148,7 +140,7 @@ def _separator(sample: list[str], quote: str) -> str:
 
     if marks:
         return max(marks, key=score)
-    return " " if present and " " in lines[0].strip() and score(" ") > 0.7 else ","
+    return " " if present and " " in lines[0].strip() and score(" ") > 0.6 else ","
 
 
 def _rows(

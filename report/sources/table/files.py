@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Literal, cast
 
+import numpy as np
+
 from report.config.reading import ReadOptions
 from report.errors import UserError
 from report.sources.table import limits
@@ -28,6 +30,10 @@ def form_of(file: IO[bytes]) -> Form:
     file.seek(0)
     start = file.read(8)
     file.seek(0)
+    return _form(start)
+
+
+def _form(start: bytes) -> Form:
     return next((form for mark, form in SIGNATURES.items() if start.startswith(mark)), "text")
 
 
@@ -75,12 +81,24 @@ def damaged(what: str, error: BaseException) -> UserError:
 
 
 def chunks(stream: IO[bytes], options: ReadOptions) -> Iterator[bytes]:
-    """The stream in pieces, up to the limit on bytes."""
-    size = 0
+    """The stream in pieces, refused as soon as it has too many bytes or lines."""
+    size, lines, is_text = 0, 0, False
     while chunk := stream.read(CHUNK):
+        is_text = is_text if size else _form(chunk) == "text"
         size += len(chunk)
         limits.check("bytes", size, options)
+        if is_text:
+            lines += count_line_ends(chunk)
+            limits.check("rows", lines - limits.head_size(options), options)
+            if len(chunk) == CHUNK and b"\n" not in chunk and b"\r" not in chunk:
+                raise UserError("A line is over 16 MB long. Save the table with one row a line.")
         yield chunk
+
+
+def count_line_ends(data: bytes) -> int:
+    codes = np.frombuffer(data, np.uint8)
+    pieces = (codes[start : start + CHUNK] for start in range(0, len(codes), CHUNK))
+    return sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
 
 
 @contextmanager

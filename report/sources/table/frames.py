@@ -17,14 +17,16 @@ from report.sources.table.numbers import loses_digits
 
 
 def frame_cells(frame: pd.DataFrame, options: ReadOptions, log: Log) -> Cells:
-    index = index_cells(frame.index, options, log)
     names = flat_names(list(frame.columns))
+    index = index_cells(frame.index, names, options, log)
     return Cells(index.names + names, index.columns + columns_of(frame, options, log))
 
 
-def index_cells(index: pd.Index, options: ReadOptions, log: Log) -> Cells:
-    """The index as columns, unless it merely numbers the rows."""
-    levels = [index.get_level_values(level) for level in range(index.nlevels)]
+def index_cells(index: pd.Index, taken: list[str], options: ReadOptions, log: Log) -> Cells:
+    """The index as columns, unless it merely numbers the rows or is among the columns already."""
+    levels = [
+        index.get_level_values(at) for at, name in enumerate(index.names) if name not in taken
+    ]
     levels = [level for level in levels if level.name is not None or level.dtype.kind not in "iu"]
     names = ["" if level.name is None else tidy(str(level.name)) for level in levels]
     columns = [
@@ -62,7 +64,7 @@ def columns_of(frame: pd.DataFrame, options: ReadOptions, log: Log) -> list[Any]
 
 def _column(name: str, column: "pd.Series[Any]", options: ReadOptions, log: Log) -> Any:
     if column.dtype == object:
-        column = column.infer_objects()
+        column = column.map(lambda cell: repr(cell) if isinstance(cell, bytes) else cell)
     if isinstance(column.dtype, pd.PeriodDtype):
         column = column.dt.to_timestamp()
     if isinstance(column.dtype, pd.CategoricalDtype) or types.is_bool_dtype(column):

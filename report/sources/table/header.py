@@ -7,11 +7,10 @@ from itertools import accumulate, pairwise
 
 from report.config.reading import ReadOptions
 from report.errors import UserError
+from report.sources.table.dates import is_date_name
 from report.sources.table.log import Log
 from report.sources.table.names import tidy
-from report.sources.table.survey import SEEN_COLUMNS, Row, Survey, count_filled
-
-HEAD_ROWS = 120
+from report.sources.table.survey import SEEN_COLUMNS, Row, Survey, count_filled, kind_of
 
 _UNIT = r"[(\[].*[)\]]|[-%$€£₩]|°.|.{1,5}/.{1,5}|[kcmμ]?[gmsl]|units?|usd|eur|krw|원|명|개"
 
@@ -25,10 +24,6 @@ class Header:
     row: Row
     """The row of names as it is written."""
     survey: Survey
-
-
-def head_size(options: ReadOptions) -> int:
-    return HEAD_ROWS + max(options.header_row or 0, options.first_row or 0)
 
 
 def find_header(head: list[Row], options: ReadOptions, log: Log) -> Header:
@@ -77,7 +72,9 @@ def _names_row(head: list[Row], survey: Survey) -> int | None:
     gap = max((at for at in range(wide[-1]) if not any(head[at])), default=-1)
     wide = [at for at in wide if at > gap]
     tallies = {at: survey.tally(head[at]) for at in wide}
-    wordy = [at for at in wide if tallies[at].words > tallies[at].values]
+    wordy = [
+        at for at in wide if tallies[at].words > tallies[at].values or survey.names_years(head[at])
+    ]
     if any(count_filled(head[at]) >= 0.7 * len(survey.used) for at in wordy):
         wide = wordy
     skip = len(survey.used) > 1  # The first column often has no name.
@@ -88,6 +85,7 @@ def _names_row(head: list[Row], survey: Survey) -> int | None:
             at == wide[0] or not _is_units(head[at]),
             len(set(head[at][skip:SEEN_COLUMNS]) - {""}),
             not head[at][0].startswith("#"),
+            survey.kinds.get(0) == "date" and is_date_name(head[at][0]),
         ),
     )
 
@@ -97,7 +95,9 @@ def _first_data(head: list[Row], survey: Survey) -> int | None:
     sparse = None
     for at, row in enumerate(head):
         values, words = survey.tally(row)
-        if not values or words or row[0].endswith(":") or _names_follow(head[at:], survey):
+        if not values or words or survey.names_years(row):
+            continue
+        if kind_of(row[0]) == "word" and (row[0].endswith(":") or _names_follow(head[at:], survey)):
             continue
         if survey.is_wide(row):
             return at
@@ -116,6 +116,8 @@ def _names_follow(rows: list[Row], survey: Survey) -> bool:
 
 def _is_series(row: Row, rest: list[Row], survey: Survey) -> bool:
     """Whether a first row of numbers names the columns, as 0, 1, 2 or wavelengths do."""
+    if survey.names_years(row, at_least=1) and kind_of(row[0]) == "word":
+        return True
     if not row[0] and all(other[0] for other in rest if any(other)):
         return True
 
@@ -145,7 +147,7 @@ def _is_subheading(row: Row, names: Row, survey: Survey) -> bool:
 
 def _names(row: Row, above: Row, below: list[Row], log: Log) -> list[str]:
     names = [tidy(cell) for cell in row]
-    groups: Row = list(accumulate(above, lambda last, cell: cell or last)) if any(above[1:]) else []
+    groups = list(accumulate(above if any(above[1:]) else [], _carried))
     for other in (*below, groups):
         counts = Counter(names)
         parts = [tidy(cell) for cell in other[: len(names)]] + [""] * (len(names) - len(other))
@@ -163,6 +165,11 @@ def _names(row: Row, above: Row, below: list[Row], log: Log) -> list[str]:
         if other[0] and not any(other[1:]) and (not names[0] or len(below) > 1 or groups):
             names[0] = tidy(other[0])
     return names
+
+
+def _carried(last: str, cell: str) -> str:
+    """A merged cell has its text in its first column only."""
+    return cell or last
 
 
 def _aligned(names: list[str], data: list[Row]) -> list[str]:

@@ -139,6 +139,10 @@ def _category(name: str, text: Text, options: ReadOptions) -> pd.Categorical:
     if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
         text = pa.chunked_array([pa.array(each(text, composed, "object"), pa.string())])
     labels = text.unique().drop_null()
+    if pc.any(pc.starts_with(labels, '="')).as_py():
+        # ="005930" is how exports keep a code's zeros from Excel.
+        text = pc.replace_substring_regex(text, r'^="([^"]*)"$', r"\1")
+        labels = text.unique().drop_null()
     if 2 < len(labels) <= 6 and set(pc.utf8_upper(labels).to_pylist()) == {"TRUE", "FALSE"}:
         return _category(name, pc.utf8_upper(text), options)
     limits.check("categories", len(labels), options, f"Column {name!r}")

@@ -7,6 +7,13 @@ from report.errors import UserError
 
 Measure = Literal["bytes", "rows", "columns", "cells", "categories"]
 
+HEAD_ROWS = 120
+
+
+def head_size(options: ReadOptions) -> int:
+    """How many rows are searched for the header; they may not be rows of data."""
+    return HEAD_ROWS + max(options.header_row or 0, options.first_row or 0)
+
 
 def check(measure: Measure, size: int, options: ReadOptions, subject: str = "The table") -> None:
     limit = getattr(options, f"max_{measure}")

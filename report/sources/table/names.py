@@ -13,13 +13,18 @@ ROW_NAMES = "row names"
 
 def find_column(name: str, columns: Iterable[str]) -> str:
     """The column called `name`, or the only one that differs in case, padding or Unicode form."""
-    known = list(columns)
+    name, known = as_typed(name), list(columns)
     if name in known:
         return name
     alike = [column for column in known if _folded(column) == _folded(name)]
     if len(alike) == 1:
         return alike[0]
     raise unknown("column", name, known)
+
+
+def as_typed(argument: str) -> str:
+    """Under an ASCII locale, Python hands over Hangul from the command line as escaped bytes."""
+    return argument.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def composed(text: str) -> str:

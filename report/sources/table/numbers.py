@@ -107,6 +107,8 @@ def loses_digits(exact: Text, values: Floats) -> bool:
 def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Numbers | None:
     """The column's numbers, with NaN for stray words; None if it is not a column of numbers."""
     forced = name in options.numbers
+    if (numbers := _decimal_commas(text)) is not None:
+        return numbers
     if not forced and 2 * matches(text, r"\p{Nd}").sum() < len(text) - text.null_count:
         return None
     if not pc.all(pc.string_is_ascii(text)).as_py():
@@ -166,6 +168,16 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
     if (point & ~comma & matches(digits, "[,'’ ]")).any() or matches(digits, r"[.'’ ].*,").any():
         log.note("thousands", name)
     return numbers
+
+
+def _decimal_commas(text: Text) -> Numbers | None:
+    """The fast path, for a column that is plain but for its decimal commas."""
+    if not matches(text[:50], r"^-?\d+,\d+$").any() or matches(text, r"\.").any():
+        return None
+    numbers = plain_numbers(pc.replace_substring(text, ",", "."))
+    if numbers is None or matches(text, r"^-?[1-9]\d{0,2},\d{3}$").any():
+        return None
+    return Numbers(numbers.values, ",") if numbers.mark else None
 
 
 def _split(text: Text) -> tuple[Text, Floats, Text]:

@@ -1,5 +1,6 @@
 """Parquet, read a few columns at a time so that the table is never held twice."""
 
+import re
 from typing import IO
 
 import pandas as pd
@@ -19,7 +20,9 @@ BATCH_CELLS = 4_000_000
 def read_parquet(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
     try:
         return _cells(file, options, log)
-    except (pa.ArrowException, OSError) as error:
+    except MemoryError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise files.damaged("Parquet file", error) from error
 
 
@@ -40,8 +43,7 @@ def _cells(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
             names.append(field.name)
     names = list(dict.fromkeys(names))
     # Repeated strings are stored once, so their full size is known only after reading them so.
-    strings = {field.name for field in schema if "string" in str(field.type).partition("<")[0]}
-    strings |= {field.name for field in schema if "binary" in str(field.type).partition("<")[0]}
+    strings = {field.name for field in schema if re.search("(string|binary)$", str(field.type))}
     reader = pq.ParquetFile(file, metadata=metadata, read_dictionary=strings, pre_buffer=False)
 
     cells, labels = Cells([], []), []
@@ -57,7 +59,7 @@ def _cells(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
                 table = table.set_column(at, name, table[at].cast(pa.large_string()))
         frame = table.to_pandas(date_as_object=False, use_threads=False)
         if not start:
-            cells = index_cells(frame.index, options, log)
+            cells = index_cells(frame.index, names, options, log)
         labels += list(frame.columns)
         cells.columns += columns_of(frame, options, log)
     cells.names += flat_names(labels)

@@ -50,23 +50,28 @@ class Survey:
         self.kinds: dict[int, Kind] = {
             place: "date" if seen["date"] > seen["number"] else "number"
             for place, seen in counts.items()
-            if seen["number"] + seen["date"] > seen["word"]
+            if seen["number"] + seen["date"] >= max(seen["word"], 1)
         }
 
     def tally(self, row: Row) -> Tally:
         found = [(kind_of(row[at]), kind) for at, kind in self.kinds.items() if at < len(row)]
         values = sum(seen == kind for seen, kind in found)
         words = sum(seen not in (kind, "empty") for seen, kind in found)
-        if self._all_years(row) and not any(map(self._all_years, self._data)):
-            return Tally(0, values + words)
         return Tally(values, words)
+
+    def names_years(self, row: Row, at_least: int = 2) -> bool:
+        """Whether the row has a different year over each column, unlike the data."""
+
+        def all_years(cells: Row) -> bool:
+            numbers = [
+                cells[at] for at in self.kinds if at < len(cells) and cells[at][:1].isdigit()
+            ]
+            return len(set(numbers)) == len(numbers) >= at_least and all(
+                re.fullmatch(r"(19|20)\d\d", number) for number in numbers
+            )
+
+        return all_years(row) and not any(map(all_years, self._data))
 
     def is_wide(self, row: Row) -> bool:
         """Whether the row fills more of the table than a title or a note would."""
         return count_filled(row) > len(self.used) / 2 or (len(self.used) == 2 and any(row[1:]))
-
-    def _all_years(self, row: Row) -> bool:
-        numbers = [row[at] for at in self.kinds if at < len(row) and row[at][:1].isdigit()]
-        return len(set(numbers)) == len(numbers) > 1 and all(
-            re.fullmatch(r"(19|20)\d\d", number) for number in numbers
-        )

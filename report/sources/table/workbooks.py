@@ -1,12 +1,12 @@
 """xlsx, xls and ods. Cells become text, so that one set of rules reads every form."""
 
-import re
 import zipfile
 import zlib
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 from typing import IO
+from xml.parsers.expat import ExpatError
 
 from python_calamine import (
     CalamineError,
@@ -20,28 +20,38 @@ from python_calamine import (
 
 from report.config.reading import ReadOptions
 from report.errors import UserError, unknown
-from report.sources.table import files, limits
+from report.sources.table import files
+from report.sources.table.archives import check_archive
 from report.sources.table.body import data_cells, from_rows
 from report.sources.table.cells import PADDING, Cells
-from report.sources.table.header import HEAD_ROWS, find_header, head_size
+from report.sources.table.header import find_header
+from report.sources.table.limits import HEAD_ROWS, head_size
 from report.sources.table.log import Log
+from report.sources.table.names import as_typed
 from report.sources.table.survey import Row, Survey
 
-SPARSE_CELLS = 10_000_000
+DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    ExpatError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+)
 
 
 def read_workbook(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
     try:
         if files.form_of(file) == "zip":
-            _check_archive(file, options)
+            check_archive(file, options)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
             sheet = _sheet(book, options, log)
     except PasswordError:
         raise UserError("The workbook has a password. Save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except DAMAGE as error:
         raise files.damaged("workbook", error) from error
-    limits.check_shape(sheet.height, sheet.width, options)
     rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     left = sheet.start[1] if sheet.start else 0
     head = [_texts(row[left:]) for row in rows[: head_size(options)]]
@@ -53,7 +63,7 @@ def read_workbook(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
 def _sheet(book: CalamineWorkbook, options: ReadOptions, log: Log) -> CalamineSheet:
     """The sheet asked for; else the first visible one of about the largest table's size."""
     names = book.sheet_names
-    if (asked := options.sheet) is not None:
+    if asked := as_typed(options.sheet or ""):
         spellings = {str(number): title for number, title in enumerate(names, 1)}
         spellings |= {title.strip().casefold(): title for title in names}
         if (name := asked if asked in names else spellings.get(asked.strip().casefold())) is None:
@@ -101,38 +111,3 @@ def _text(cell: object) -> str:
     if isinstance(cell, datetime):
         return str(cell).removesuffix(" 00:00:00")
     return str(cell).strip(PADDING)
-
-
-def _check_archive(file: IO[bytes], options: ReadOptions) -> None:
-    """The workbook reader takes memory for all that a sheet unpacks to or spans, so look first."""
-    with zipfile.ZipFile(file) as archive:
-        parts = archive.infolist()
-        if not any(re.search(r"(workbook|content)\.xml$", part.filename) for part in parts):
-            raise UserError(
-                "The file is a zip archive, not xlsx or ods. Unpack it, or save as xlsx."
-            )
-        limits.check("bytes", sum(part.file_size for part in parts), options)
-        for part in parts:
-            rows, columns, tail = 0, 0, b""
-            # Reading to the end also proves the size that the archive declares.
-            with archive.open(part) as content:
-                for chunk in files.chunks(content, options):
-                    height, width = _reach(tail + chunk)
-                    rows, columns, tail = max(rows, height), max(columns, width), chunk[-200:]
-            if rows * columns > max(SPARSE_CELLS, part.file_size):
-                raise UserError(
-                    f"A sheet reaches row {rows:,} and column {columns:,} but is nearly empty. "
-                    "Delete the stray cells, or copy the table to a new workbook."
-                )
-            limits.check_shape(rows, columns, options)
-
-
-def _reach(xml: bytes) -> tuple[int, int]:
-    """The last row and column in which a piece of an xlsx sheet has a value."""
-    cells = re.findall(rb""" r=["']([A-Z]{1,7})(\d{1,10})["'][^>/]*>""", xml)
-    letters, rows = map(set, zip(*cells, strict=True)) if cells else (set(), set())
-    columns = (
-        sum(26**place * (letter - ord("@")) for place, letter in enumerate(name[::-1]))
-        for name in letters
-    )
-    return max(map(int, rows), default=0), max(columns, default=0)

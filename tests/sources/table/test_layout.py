@@ -1,0 +1,152 @@
+import pytest
+
+from report.errors import UserError
+from report.sources.table import find_column
+
+XY = {"x": [1, 3], "y": [2, 4]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x,y\n1,2\n3,4",
+        "x,y\r1,2\r3,4\r",
+        "\ufeffx;y\r\n1;2\r\n3;4\r\n",
+        "sep=;\nx;y\n1;2\n3;4\n",
+        "x  y\n 1 2\n3   4\n",
+        ' x , "y"\n 1, "2"\n 3 , 4\n',
+        "x,y\n1,2,\n3,4,\n",
+        ",x,,y,\n,1,,2,\n,3,,4,\n",
+        "x,y\n\n1,2\n   \n,\n3,4\n,\n\n",
+        "Sales, by region\n\nx,y\n1,2\n3,4\n",
+        "Account,1234\nExported,2024-01-02\n\nx,y\n1,2\n3,4\n",
+        "Inputs,\nx,y\n1,2\n3,4\n",
+        "x,y\nm,kg\n1,2\n3,4\n",
+        "x,y\n-,-\n1,2\n3,4\n",
+        "x,y\n1,2\nx,y\n3,4\n",
+        "x,y\n1,2\n# checked\n3,4\n",
+        "x,y\n1,2\n3,4\n\nProvisional figures\n2024-01-02\n",
+        "x,y\n1,2\n3,4\nSource: ours, 2024\n",
+        "x,y\n1,2\n3,4\nMade by us, at home, by hand\n",
+        "| x | y |\n|---|---|\n| 1 | 2 |\n| 3 | 4 |\n",
+    ],
+)
+def test_the_table_is_found(read, plain, text):
+    assert plain(read(text)) == XY
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("a,a,,a (2)\n1,2,3,4\n5,6,7,9\n", ["a", "a (3)", "column 3", "a (2)"]),
+        ('"a\nb",c\n1,2\n3,4\n', ["a b", "c"]),
+        ("Unnamed: 0,a\n0,2\n1,4\n", ["row names", "a"]),
+        ('"a" "b"\n"1" 2 3\n"2" 5 6\n', ["row names", "a", "b"]),
+        (",a\n2024-01-02,2\n2024-01-03,4\n", ["Date", "a"]),
+        ("1,2\n3,5\n", ["column 1", "column 2"]),
+        ("0,1,2\n3,5,1\n2,8,3\n", ["0", "1", "2"]),
+        ("Title,,\nland,2019,2020\nKR,1.5,2\nUS,3,4\n", ["land", "2019", "2020"]),
+        ("land,2019\nKR,1.5\nUS,3\n", ["land", "2019"]),
+        ("year,built\n2019,2020\n2020,2020\n", ["year", "built"]),
+        ("Date,1M,3M\n2024-01-02,5.1,5.2\n2024-01-03,5.1,5.3\n", ["Date", "1M", "3M"]),
+        ("Station,Seoul\nDate,Temp\n2024-01-02,1\n2024-01-03,2\n", ["Date", "Temp"]),
+        ("Title,,\na,b,c\nx,y,z\nz,w,q\n", ["a", "b", "c"]),
+        ("price\n1,5\n2,5\n", ["price"]),
+        ("name\nJohn Smith\nAnn Lee\n", ["name"]),
+        (
+            ",men,,women,\nid,n,age,n,age\na,1,2,3,4\nb,5,6,7,9\n",
+            ["id", "men n", "men age", "women n", "women age"],
+        ),
+        (
+            "Ticker,A,A\nPrice,Open,Close\nDate,,\n2024-01-02,1,2\n2024-01-03,1,2\n",
+            ["Date", "Open", "Close"],
+        ),
+        (
+            "Price,H,H,L,L\nTicker,A,B,A,B\nDate,,,,\n" + "2024-01-02,4,2,3,1\n" * 2,
+            ["Date", "H A", "H B", "L A", "L B"],
+        ),
+    ],
+)
+def test_names(read, text, names):
+    frame = read(text).frame
+    assert list(frame) == names
+    assert len(frame) == 2
+
+
+def test_awkward_names_stay_literal(read):
+    names = ["a$$", "cost_$_per_$", "_id", "<b>x</b>", "{{ x }}", "=1+2", "가격", "bell\x07"]
+    names += ["n" * 120, "n" * 119 + "m"]
+    assert list(read(",".join(names) + "\n" + "1,5,2,7,1,8,2,8,1,8\n" * 3).frame) == names
+
+
+def test_rows_with_a_stray_word_or_a_gap_are_data(read, plain):
+    dataset = read("name,score\nBob,absent\nAl,2\nCy,3\nEd,5\nDi,\n")
+    assert plain(dataset) == {
+        "name": ["Bob", "Al", "Cy", "Ed", "Di"],
+        "score": [None, 2, 3, 5, None],
+    }
+
+
+def test_what_is_dropped_is_counted(read, decided):
+    dataset = read("Title\nMore\nn,x,y,\n,m,kg,\na,1,2,\n\nb,3\nc,5,6,\nTotal,9,8,\nNote: none\n")
+    assert len(dataset.frame) == 3
+    assert {code: facts["count"] for code, facts in decided(dataset).items()} == {
+        "title_rows": 2,
+        "header_rows": 1,
+        "empty_rows": 1,
+        "empty_columns": 1,
+        "short_rows": 1,
+        "totals": 1,
+        "footnotes": 1,
+    }
+
+
+@pytest.mark.parametrize("layout", ["n,x,y\n{}World,15,30\n", "n,x,y\nWorld,15,30\n{}"])
+def test_a_row_that_sums_the_others_is_dropped_whatever_its_label(read, layout):
+    text = layout.format("a,1,2\nb,2,4\nc,3,6\nd,4,8\ne,5,10\n")
+    assert list(read(text).frame["n"].cat.categories) == list("abcde")
+    assert len(read(text, drop_totals=False).frame) == 6
+
+
+def test_a_recurring_label_is_not_a_total(read):
+    assert len(read("grade,x\nAverage,1\nGood,2\nAverage,3\n").frame) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("x~y\n1~2\n3~4\n", {"separator": "~"}),
+        ("x\ty\n1\t2\n3\t4\n", {"separator": "tab"}),
+        ("'x','y'\n'1',2\n'3',4\n", {"quote": "'"}),
+        ("a,b\n7,8\nx,y\n1,2\n3,4\n", {"header_row": 3}),
+        ("x,y\n0,0\n1,2\n3,4\n5,6\n", {"first_row": 3, "last_row": 4}),
+        ("1,2\n3,4\n", {"header_row": 0, "rename": {"column 1": "x", "Column 2": "y"}}),
+        ("x,y\n1,2\n3,4\n\nc,d\n5,6\n7,8\n", {"last_row": 4}),
+    ],
+)
+def test_overrides(read, plain, text, options):
+    assert plain(read(text, **options)) == XY
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells but the header has 2"),
+        ('a,b\n1,"x\n2,y\n3,z\n', "Row 2 has a quote.*read.quote"),
+        ('a,b\n1,y\n2,"z\n', "Row 3 has a quote"),
+        ("a,b\n1,2\n3,4\n\nc,d\n5,6\n7,8\n", "second table starts at row 5.*read.last_row=4"),
+    ],
+)
+def test_broken_rows_are_named(read, text, message):
+    with pytest.raises(UserError, match=message):
+        read(text)
+
+
+def test_find_column():
+    assert find_column("price", ["Price", "price"]) == "price"
+    assert find_column(" SALE price", ["Sale Price"]) == "Sale Price"
+    assert find_column("\u1100\u1161", ["가"]) == "가"
+    with pytest.raises(UserError, match="did you mean 'SalePrice'"):
+        find_column("saleprize", ["SalePrice"])
+    with pytest.raises(UserError, match="Unknown column"):
+        find_column("PRICE", ["Price", "price"])
