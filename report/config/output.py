@@ -26,7 +26,7 @@ class OutputOptions(Section):
     """What follows page one, in this order."""
     paper: Literal["A4", "Letter"] = "A4"
     brief: bool = False
-    """Whether to write brief.pdf, the answer and the checks alone, beside the report."""
+    """Whether to write brief.pdf, the answer in one or two pages, beside the report."""
     templates: Location | None = None
     """A folder whose files take the place of the bundled templates of the same name."""
 

@@ -1,21 +1,19 @@
 """The one Jinja environment: always escaping, with the filters that templates and wording use."""
 
 from collections.abc import Iterable
-from functools import partial
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from report.config.output import OutputOptions
 from report.render import numbers, palette
 from report.render.korean import with_particle
-from report.render.names import shortened, visible
+from report.render.names import visible
 from report.render.wording import Wording, read_catalogue
-
-LONGEST_NAME = 40
 
 
 def build_environment(output: OutputOptions) -> tuple[Environment, Wording]:
@@ -39,13 +37,19 @@ def build_environment(output: OutputOptions) -> tuple[Environment, Wording]:
         brief=numbers.brief,
         apart=numbers.apart,
         aligned=numbers.aligned,
+        mixed=numbers.mixed,
+        ratio=numbers.ratio,
+        column=numbers.column,
+        scaled=lambda values, factor: [value * factor for value in values],
+        capitalised=lambda text: text[:1].upper() + text[1:],
         percent=numbers.percent,
         probability=numbers.probability,
         day=lambda value, form="long": numbers.day(value, output.lang, form),
         particle=with_particle,
         name=_name,
-        names=partial(_names, wording),
-        listed=partial(_listed, wording),
+        names=_names,
+        listed=_listed,
+        labels=lambda codes, group: [wording.label(group, code) for code in codes],
     )
     return environment, wording
 
@@ -54,17 +58,20 @@ def _shown(value: Any) -> Any:
     return visible(value) if type(value) is str else value
 
 
-def _name(name: str) -> Markup:
-    return Markup("<var>{}</var>").format(visible(name))
+@pass_context
+def _name(context: Context, name: str) -> Markup:
+    """A name from the data. A report says in `short` how its long ones are cut."""
+    return Markup("<var>{}</var>").format(context.get("short", {}).get(name) or visible(name))
 
 
-def _names(t: Wording, names: Iterable[str], limit: int = 6) -> Markup:
-    """Column names in running text, the very long ones shortened."""
-    short = shortened(names, lambda label: len(label) <= LONGEST_NAME)
-    return _listed(t, map(_name, short.values()), limit)
+@pass_context
+def _names(context: Context, names: Iterable[str], limit: int = 6) -> Markup:
+    return _listed(context, [_name(context, name) for name in names], limit)
 
 
-def _listed(t: Wording, items: Iterable[str], limit: int = 99) -> Markup:
+@pass_context
+def _listed(context: Context, items: Iterable[str], limit: int = 99) -> Markup:
+    t: Wording = context["t"]
     items = list(map(_shown, items))
     if len(items) > limit + 1:
         return t("list.more", head=Markup(", ").join(items[:limit]), n=len(items) - limit)

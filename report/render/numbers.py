@@ -53,7 +53,30 @@ def aligned(values: Iterable[float | None], digits: int = 3, sign: bool = False)
     sizes = sorted(abs(value) for value in values if value) or [1]
     scale = min(largest, 10 * sizes[len(sizes) // 2])
     places = min(6, max(0, digits - 1 - math.floor(math.log10(scale))))
-    return [fixed(value, places, sign) for value in values]
+    return [
+        number(value, 2, sign) if abs(value or 0) > 1e5 * scale else fixed(value, places, sign)
+        for value in values
+    ]
+
+
+def mixed(values: Iterable[float | None]) -> list[str]:
+    """For rows in different units: aligned only if that leaves the smallest two digits."""
+    values = list(values)
+    cells = aligned(values)
+    digits = (len(cell.lstrip("−0.")) for cell, value in zip(cells, values, strict=True) if value)
+    return cells if min(digits, default=2) >= 2 else [number(value) for value in values]
+
+
+def column(values: Iterable[float | None]) -> tuple[list[str], str]:
+    """For a narrow column: its cells, and the power of ten for its heading if they need one."""
+    values = list(values)
+    sizes = sorted(abs(value) for value in values if value) or [1]
+    typical = min(sizes[-1], 100 * sizes[len(sizes) // 2])
+    power = 0 if 1e-3 <= typical < 1e6 else 3 * math.floor(math.log10(typical) / 3)
+    if not power:
+        return aligned(values), ""
+    cells = aligned(None if value is None else value / 10.0**power for value in values)
+    return cells, f" ×10{str(power).translate(SUPERSCRIPTS)}"
 
 
 def percent(share: float | None, places: int | None = None, sign: bool = False) -> str:
@@ -66,6 +89,17 @@ def percent(share: float | None, places: int | None = None, sign: bool = False) 
         places = int(0 < abs(share) < 0.0995 or 0.995 <= share < 1)
         return fixed(100 * share, places, sign).removesuffix(".0") + "%"
     return fixed(100 * share, places, sign) + "%"
+
+
+def ratio(value: float | None) -> str:
+    """A score that is at most 1, and may be far below 0."""
+    return (
+        fixed(value, 3)
+        if abs(value or 0) < 10
+        else "<−999"
+        if abs(value or 0) > 999
+        else number(value)
+    )
 
 
 def probability(p: float | None) -> str:

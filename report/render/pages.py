@@ -11,11 +11,15 @@ from report.config.output import OutputOptions
 from report.errors import UserError
 from report.render.branding import read_logo
 from report.render.charts import Charts
+from report.render.digest import Digest, names_in
 from report.render.environment import build_environment
 from report.render.fonts import Fonts, data_url
+from report.render.names import shortened
 from report.results import Results
 
 FONT_SLOT = "<!-- fonts -->"
+LONGEST_NAME = 17
+"""In ems. Tables that list variables give the names whole."""
 
 
 class Pages:
@@ -37,15 +41,28 @@ class Pages:
         return page.replace(FONT_SLOT, fonts, 1)
 
     def report(self, results: Results, name: str = "report", screen: bool = True) -> str:
-        return self.render(f"{name}.html.j2", results=results, screen=screen)
+        return self.render(f"{name}.html.j2", screen=screen, **self._context(results))
 
     def summary(self, results: Results) -> list[str]:
-        return self.lines("summary.txt.j2", results=results)
+        return self.lines("summary.txt.j2", **self._context(results))
 
     def lines(self, template: str, /, **context: Any) -> list[str]:
         """Each line of a template as plain text."""
         lines = self.render(template, **context).split("\n")
         return [text for line in lines if (text := Markup(line).striptags())]
+
+    def _context(self, results: Results) -> dict[str, Any]:
+        digest, data = Digest(results), results.data
+        short = shortened(names_in(results), lambda name: self.fonts.width(name, 1) <= LONGEST_NAME)
+        known = {
+            "short": short,
+            "target": data.target,
+            "classes": list(data.classes),
+            "baseline": results.baseline.name,
+            "total": len(digest.variables),
+        }
+        t = self.wording.knowing(**known)
+        return {"results": results, "digest": digest, "short": short, "t": t}
 
     @contextmanager
     def _blaming_overrides(self) -> Iterator[None]:

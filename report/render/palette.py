@@ -2,6 +2,7 @@
 
 INK = "#1b2430"
 SOFT = "#5a6472"
+MIDDLE = "#76808c"
 GREY = "#a9b1bb"
 RULE = "#d9dde3"
 WASH = "#f3f5f7"

@@ -2,8 +2,9 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from jinja2 import Environment, Template
 from markupsafe import Markup
@@ -30,6 +31,13 @@ class Wording:
         self.catalogue = catalogue
         self._environment = environment
         self._compiled: dict[str, Template] = {}
+        self._known: dict[str, Any] = {}
+
+    def knowing(self, **facts: Any) -> Self:
+        """The same wording, with facts that every sentence of one report may use."""
+        wording = copy(self)
+        wording._known = self._known | facts
+        return wording
 
     def __contains__(self, key: str) -> bool:
         return key in self.catalogue
@@ -37,7 +45,7 @@ class Wording:
     def __call__(self, key: str, /, **facts: Any) -> Markup:
         if "{" not in self.catalogue[key]:
             return Markup(self.catalogue[key])
-        return Markup(self.compiled(key).render(facts).strip())
+        return Markup(self.compiled(key).render(self._known | facts, t=self).strip())
 
     def label(self, group: str, code: str, /, **facts: Any) -> str:
         """The wording of a code, or the code as words where it has none, as with a plug-in's."""

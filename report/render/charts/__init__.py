@@ -1,9 +1,13 @@
 """Where each mark of a chart goes. The templates draw them, as SVG lines under HTML text."""
 
+from collections.abc import Iterable
 from functools import partial
 
-from report.render.charts import bars, lines
+from report.render.charts import bars, grid, lines
 from report.render.fonts import Fonts
+from report.render.names import shortened
+
+CELL_TEXT_SIZE = 10.2
 
 
 class Charts:
@@ -14,3 +18,9 @@ class Charts:
         self.lines = partial(lines.plot, fonts, lang)
         self.spark = lines.spark
         self.bars = bars.bars
+        self.grid = grid.grid
+        self._fonts = fonts
+
+    def fitted(self, names: Iterable[str], width: float) -> dict[str, str]:
+        """The names, cut to one line of a table's cell that is `width` pixels wide."""
+        return shortened(names, lambda name: self._fonts.width(name, CELL_TEXT_SIZE) <= width)

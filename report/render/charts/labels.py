@@ -1,7 +1,7 @@
 """Places each line's name beside it, clear of the other lines and names."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -40,13 +40,16 @@ def spread(wanted: Sequence[float], top: float, bottom: float) -> list[float]:
 
 
 def inside(
-    lines: Sequence[Sequence[Point]], widths: Sequence[float], area: Box, rules: Sequence[Box]
-) -> list[Box] | None:
+    lines: Sequence[Sequence[Point]], widths: Mapping[int, float], area: Box, rules: Sequence[Box]
+) -> dict[int, Box] | None:
     """A free spot for each name, where its line stands apart. None if one has no such spot."""
+    if not widths:
+        return {}
     traces = [_traced(line) for line in lines]
     ink = [point for trace in traces for point in trace]
-    taken = list(rules)
-    for trace, width in zip(traces, widths, strict=True):
+    taken: dict[int, Box] = {}
+    for index, width in widths.items():
+        trace = traces[index]
         others = [point for other in traces if other is not trace for point in other[::2]]
 
         def room(point: Point, others: Sequence[Point] = others) -> float:
@@ -64,15 +67,15 @@ def inside(
                 area.holds(box.left, box.top)
                 and area.holds(box.right, box.bottom)
                 and room(anchor) > 3
-                and not any(box.overlaps(other) for other in taken)
+                and not any(box.overlaps(other) for other in (*rules, *taken.values()))
                 and not any(box.holds(*point) for point in ink)
                 and not any(wider.holds(*point) for point in others)
             ):
-                taken.append(box)
+                taken[index] = box
                 break
         else:
             return None
-    return taken[len(rules) :]
+    return taken
 
 
 def _traced(line: Sequence[Point]) -> list[Point]:

@@ -1,19 +1,22 @@
-"""Line charts, in CSS pixels from the top left corner."""
+"""Line charts whose lines carry their own names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from itertools import chain, pairwise
 from typing import Any
 
 from report.render import palette
 from report.render.charts.axis import Axis, date_axis, linear_axis, log_axis
+from report.render.charts.frame import Frame
 from report.render.charts.labels import LINE_HEIGHT, Box, Point, inside, spread
 from report.render.fonts import Fonts
 from report.render.names import shortened
 
 TEXT_SIZE = 9
-MOST_NAMED = 7
-LONGEST_LABEL = 92
+MOST_LINES = 8
+LONGEST_LABEL = 108
+LEADER = 14
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,9 @@ class Series:
 @dataclass(frozen=True)
 class Stroke:
     points: list[Point]
-    band: list[Point]
     colour: str
-    dashed: bool
-    faint: bool
+    dashes: str = ""
+    band: list[Point] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,7 @@ class Plot:
     y_title: str
     x_ticks: dict[float, str]
     y_ticks: dict[float, str]
+    ticks_right: bool
     strokes: list[Stroke]
     labels: list[Label]
     chosen: float | None
@@ -67,128 +70,145 @@ def plot(
     *,
     colour: str = palette.VERDICTS["confirmed"],
     width: int = 324,
-    height: int = 140,
+    height: int = 130,
     log_x: bool = False,
     dates: bool = False,
+    square: bool = False,
     percent: str = "",
     chosen: tuple[float, str] | None = None,
     y_range: Sequence[float] = (),
 ) -> Plot:
     """`percent` names the axes that hold shares, as in "xy". `chosen` is an x and its label."""
-    xs = [[_ordinal(x) for x in line.x] if dates else line.x for line in series]
-    across = [x for line in xs for x in line] + ([chosen[0]] if chosen else [])
+    series = [line for line in series if any(y is not None for y in line.y)][:MOST_LINES]
     if dates:
-        x_axis = date_axis(across, lang)
+        series = [replace(line, x=[_ordinal(x) for x in line.x]) for line in series]
+    xs = [x for line in series for x in line.x] + ([chosen[0]] if chosen else []) or [1]
+    ys = [y for line in series for y in chain(line.y, *line.band or ()) if y is not None]
+    if dates or log_x:
+        x_axis = (date_axis if dates else log_axis)(xs, lang)
     else:
-        x_axis = log_axis(across, lang) if log_x else linear_axis(across, lang, "x" in percent)
-    heights = [y for line in series for y in (*line.y, *sum(line.band or (), ())) if y is not None]
-    y_axis = linear_axis([*heights, *y_range], lang, "y" in percent, pad=0.04)
-    gutter = 5 + max(fonts.width(tick, TEXT_SIZE) for tick in y_axis.ticks.values())
-    area = Box(gutter, 13 if chosen else 5, width - 10, height - 15)
+        x_axis = linear_axis(xs, lang, "x" in percent, pad=0.04 * square)
+    y_axis = linear_axis([*ys, *y_range], lang, "y" in percent, pad=0.04)
 
-    colours = _colours(series, colour)
-    named = [index for index, line in enumerate(series) if line.label][:MOST_NAMED]
-    named = [index for index in named if any(y is not None for y in series[index].y)]
-    short = shortened(
-        (series[index].label for index in named),
-        lambda label: fonts.width(label, TEXT_SIZE) <= LONGEST_LABEL * (1 + (len(series) < 4) / 3),
-    )
-    texts = [short[series[index].label] for index in named]
-    widths = [fonts.width(text, TEXT_SIZE) for text in texts]
+    gutter = round(5 + max(fonts.width(tick, TEXT_SIZE) for tick in y_axis.ticks.values()))
+    top, bottom = 13 if chosen else 5, height - 15
+    right = gutter + bottom - top if square else width - 8
+    frame = Frame(x_axis, y_axis, Box(gutter, top, right, bottom))
+    strokes = _strokes(series, frame, colour)
 
-    def drawn(area: Box) -> list[Stroke]:
-        return [
-            Stroke(
-                _points(x, line.y, x_axis, y_axis, area),
-                _points(x, [low for low, _ in line.band or ()], x_axis, y_axis, area)
-                + _points(x, [high for _, high in line.band or ()], x_axis, y_axis, area)[::-1],
-                colours[index],
-                line.dashed,
-                faint=index >= MOST_NAMED,
-            )
-            for index, (line, x) in enumerate(zip(series, xs, strict=True))
-        ]
+    names = [line.label for line in series if line.label]
+    short = shortened(names, lambda label: fonts.width(label, TEXT_SIZE) <= LONGEST_LABEL)
+    texts = {at: short[line.label] for at, line in enumerate(series) if line.label}
+    widths = {at: fonts.width(text, TEXT_SIZE) for at, text in texts.items()}
+    rules = [Box(frame.x(x) - 2, top, frame.x(x) + 2, bottom) for x in (chosen or ())[:1]]
+    crowded = len(series) > 3 or (square and len(series) > 2)
+    boxes = None if crowded else inside([s.points for s in strokes], widths, frame.area, rules)
 
-    def marked(area: Box) -> list[Box]:
-        x = [_across(chosen[0], x_axis, area)] if chosen else []
-        return [Box(at - 2, area.top, at + 2, area.bottom) for at in x]
-
-    strokes = drawn(area)
-    paths = [strokes[index].points for index in named]
-    tick_edge = area.left - 5
-    if len(series) < 4 and (boxes := inside(paths, widths, area, marked(area))) is not None:
+    on_left = False
+    if boxes is not None:
         labels = [
-            Label(box.left, box.top + 1, text, colours[index])
-            for box, text, index in zip(boxes, texts, named, strict=True)
-        ]
-    elif named:
-        area = Box(area.left, area.top, width - max(widths) - 12, area.bottom)
-        strokes = drawn(area)
-        ends = [max(strokes[index].points) for index in named]
-        rows = spread([y for _, y in ends], area.top, area.bottom - 3)
-        labels = [
-            Label(area.right + 11, row - LINE_HEIGHT / 2, text, colours[index], leader)
-            for row, end, text, index in zip(rows, ends, texts, named, strict=True)
-            for leader in [[(area.right + 2, end[1]), (area.right + 9, row)]]
+            Label(b.left, b.top + 1, texts[at], strokes[at].colour) for at, b in boxes.items()
         ]
     else:
-        labels = []
-    at = _across(chosen[0], x_axis, area) if chosen else None
-    if chosen and at is not None:
+        margin = round(max(widths.values(), default=0) + LEADER + 1)
+        on_left = _fan(strokes, min) > _fan(strokes, max) and not square
+        edges = (margin, width - gutter) if on_left else (gutter, min(right, width - margin))
+        frame = replace(frame, area=Box(edges[0], top, edges[1], bottom))
+        strokes = _strokes(series, frame, colour)
+        if square or (len(texts) > 1 and not _fan(strokes, min if on_left else max)):
+            strokes, labels = _keyed(strokes, texts, frame.area)
+        else:
+            labels = _at_ends(strokes, texts, widths, frame.area, on_left)
+
+    if chosen:
         span = fonts.width(chosen[1], TEXT_SIZE)
-        left = min(max(at - span / 2, tick_edge), width - span)
+        left = min(max(frame.x(chosen[0]) - span / 2, frame.area.left), frame.area.right - span)
         labels.append(Label(left, 0, chosen[1], palette.INK))
-    x_ticks = {_across(x, x_axis, area): text for x, text in x_axis.ticks.items()}
-    y_ticks = {_down(y, y_axis, area): text for y, text in y_axis.ticks.items()}
-    x_ticks = _thinned(x_ticks, fonts, width)
-    return Plot(width, height, area, x_title, y_title, x_ticks, y_ticks, strokes[::-1], labels, at)
+    return Plot(
+        width,
+        height,
+        frame.area,
+        x_title,
+        y_title,
+        x_ticks=_thinned({frame.x(x): text for x, text in x_axis.ticks.items()}, fonts, width),
+        y_ticks={frame.y(y): text for y, text in y_axis.ticks.items()},
+        ticks_right=on_left,
+        strokes=strokes[::-1],
+        labels=labels,
+        chosen=frame.x(chosen[0]) if chosen else None,
+    )
 
 
 def spark(values: Sequence[float | None], width: int, height: int) -> list[Point]:
-    known = [value for value in values if value is not None]
-    x_axis = Axis(0, max(1, len(values) - 1), {})
-    area = Box(2, 2, width - 2, height - 2)
-    return _points(range(len(values)), values, x_axis, linear_axis(known, "en"), area)
+    y_axis = linear_axis([value for value in values if value is not None], "en")
+    frame = Frame(Axis(0, max(1, len(values) - 1), {}), y_axis, Box(2, 2, width - 2, height - 2))
+    return frame.points(range(len(values)), values)
 
 
-def _colours(series: Sequence[Series], colour: str) -> list[str]:
-    cycle = (colour, palette.INK, "#7b8591") if len(series) > 2 else (colour, palette.SOFT)
+def _strokes(series: Sequence[Series], frame: Frame, colour: str) -> list[Stroke]:
+    colours = (colour, palette.INK, palette.MIDDLE)
     return [
-        line.colour or (palette.GREY if index >= MOST_NAMED else cycle[index % len(cycle)])
-        for index, line in enumerate(series)
+        Stroke(
+            frame.points(line.x, line.y),
+            line.colour or (palette.SOFT if line.dashed and at else colours[at % 3]),
+            "4 2.5" if line.dashed else "",
+            frame.points(line.x, (low for low, _ in line.band or ()))
+            + frame.points(line.x, (high for _, high in line.band or ()))[::-1],
+        )
+        for at, line in enumerate(series)
     ]
+
+
+def _fan(strokes: Sequence[Stroke], end: Any) -> float:
+    """How far apart the lines are at their left (`min`) or right (`max`) ends."""
+    heights = [end(stroke.points)[1] for stroke in strokes] or [0]
+    return float(max(heights) - min(heights))
+
+
+def _at_ends(
+    strokes: list[Stroke], texts: dict[int, str], widths: dict[int, float], area: Box, left: bool
+) -> list[Label]:
+    ends = [(min if left else max)(strokes[at].points)[1] for at in texts]
+    edge, away = (area.left, -1) if left else (area.right, 1)
+    return [
+        Label(
+            edge + away * LEADER - left * widths[at],
+            row - LINE_HEIGHT / 2,
+            texts[at],
+            strokes[at].colour,
+            leader=[(edge + away * 2, end), (edge + away * (LEADER - 2), round(row, 1))],
+        )
+        for at, end, row in zip(texts, ends, spread(ends, area.top, area.bottom - 4), strict=True)
+    ]
+
+
+def _keyed(
+    strokes: list[Stroke], texts: dict[int, str], area: Box
+) -> tuple[list[Stroke], list[Label]]:
+    """Lines that meet at their ends get a key, and dots once the colours run out."""
+    strokes = [
+        replace(stroke, dashes=stroke.dashes or "1.5 1.5" * (at >= 3))
+        for at, stroke in enumerate(strokes)
+    ]
+    rows = {at: area.top + 6 + 13 * row for row, at in enumerate(texts)}
+    samples = [
+        replace(strokes[at], points=[(area.right + 10, y), (area.right + 24, y)], band=[])
+        for at, y in rows.items()
+    ]
+    labels = [
+        Label(area.right + 28, y - LINE_HEIGHT / 2, texts[at], strokes[at].colour)
+        for at, y in rows.items()
+    ]
+    return strokes + samples, labels
 
 
 def _thinned(ticks: dict[float, str], fonts: Fonts, width: int) -> dict[float, str]:
     """Every tick, or every second or third, so that their labels stay apart and on the chart."""
     halves = {x: fonts.width(text, TEXT_SIZE) / 2 for x, text in ticks.items()}
     places = [x for x, half in halves.items() if half <= x <= width - half]
-    if len(places) < 2:
-        return {x: ticks[x] for x in places}
-    gap = min(right - left for left, right in zip(places, places[1:], strict=False))
-    return {x: ticks[x] for x in places[:: 1 + int((2 * max(halves.values()) + 5) // gap)]}
-
-
-def _points(
-    xs: Sequence[float], ys: Sequence[float | None], x_axis: Axis, y_axis: Axis, area: Box
-) -> list[Point]:
-    pairs = ((x, y) for x, y in zip(xs, ys, strict=False) if y is not None)
-    points = [(_across(x, x_axis, area), _down(y, y_axis, area)) for x, y in pairs]
-    # The middle of a level stretch, which is most of a sparse path, draws nothing.
-    return [
-        point
-        for index, point in enumerate(points)
-        if not 0 < index < len(points) - 1
-        or not points[index - 1][1] == point[1] == points[index + 1][1]
-    ]
-
-
-def _across(x: float, axis: Axis, area: Box) -> float:
-    return round(area.left + axis.share(x) * (area.right - area.left), 1)
-
-
-def _down(y: float, axis: Axis, area: Box) -> float:
-    return round(area.bottom - axis.share(y) * (area.bottom - area.top), 1)
+    gap = min((right - left for left, right in pairwise(places)), default=width)
+    every = 1 + int((2 * max(halves.values(), default=0) + 5) // gap)
+    return {x: ticks[x] for x in places[::every]}
 
 
 def _ordinal(when: date | str) -> int:

@@ -1,0 +1,64 @@
+"""A matrix as a shaded table that fits its column."""
+
+from dataclasses import dataclass
+
+from report.render import numbers
+from report.results.exhibits import Matrix
+
+SHADES = 4
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    shade: int
+    chosen: bool
+
+
+@dataclass(frozen=True)
+class Grid:
+    rows: list[str]
+    columns: list[str]
+    cells: list[list[Cell]]
+    unit: str
+    turned: bool
+    """Whether rows and columns have changed places."""
+    omitted: int
+
+
+def grid(matrix: Matrix, most: int) -> Grid:
+    """At most `most` rows and columns: those nearest the chosen cell, or else the heaviest."""
+    rows, columns, values, chosen = matrix.rows, matrix.columns, matrix.values, matrix.chosen
+    if turned := len(columns) > len(rows):
+        rows, columns, chosen = columns, rows, chosen and chosen[::-1]
+        values = [list(line) for line in zip(*values, strict=True)]
+
+    if chosen:
+        down = _first(most, [abs(at - chosen[0]) for at in range(len(rows))])
+        across = _first(most, [abs(at - chosen[1]) for at in range(len(columns))])
+    elif rows == columns:
+        down = across = _first(most, [-sum(filter(None, line)) for line in values])
+    else:
+        down, across = _first(most, [0] * len(rows)), _first(most, [0] * len(columns))
+
+    shown = {(row, column): values[row][column] for row in down for column in across}
+    known = [value for value in shown.values() if value is not None] or [0]
+    low, span = min(known), max(known) - min(known) or 1
+    counts = all(value % 1 == 0 for value in known)
+    texts, unit = numbers.column(int(v) if counts and v is not None else v for v in shown.values())
+    cells = {
+        at: Cell(text, 0 if value is None else round(SHADES * (value - low) / span), at == chosen)
+        for (at, value), text in zip(shown.items(), texts, strict=True)
+    }
+    return Grid(
+        rows=[numbers.brief(rows[at]) for at in down],
+        columns=[numbers.brief(columns[at]) for at in across],
+        cells=[[cells[row, column] for column in across] for row in down],
+        unit=unit,
+        turned=turned,
+        omitted=len(rows) - len(down),
+    )
+
+
+def _first(count: int, ranks: list[float]) -> list[int]:
+    return sorted(sorted(range(len(ranks)), key=ranks.__getitem__)[:count])

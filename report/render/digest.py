@@ -1,0 +1,130 @@
+"""What the templates need to know about Results that takes more than a look-up."""
+
+import json
+import shlex
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import cycle
+from typing import Literal
+
+from report.render import palette
+from report.results import MethodResult, Results, Scored, Scores
+from report.results.exhibits import Exhibit
+from report.results.verdict import Evidence, Finding
+
+
+class Digest:
+    """Templates know it as `digest`."""
+
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.classifying = results.data.task == "classification"
+        self.error = "log_loss" if self.classifying else "rmse"
+        self.ran = {name: m for name, m in results.methods.items() if m.status == "ran"}
+        self.variables = [column.name for column in results.data.columns if column.used]
+        self.colours = {"baseline": palette.GREY}
+        self.colours.update(zip(results.methods, cycle(palette.METHODS)))
+        self.by_status = {
+            status: [evidence for evidence in results.verdict.features if evidence.status == status]
+            for status in palette.VERDICTS
+        }
+        self.status = {name: e.status for e in results.verdict.features for name in e.columns}
+        self.winners = [
+            name for name, m in self.ran.items() if m.versus_baseline and m.versus_baseline.better
+        ]
+
+    @cached_property
+    def warnings(self) -> list[Finding]:
+        return [finding for finding in self.results.findings if finding.severity == "warning"]
+
+    @cached_property
+    def featured(self) -> str | None:
+        """The recommended method or, where the baseline won, the one that came closest."""
+        if self.results.verdict.recommended in self.ran:
+            return self.results.verdict.recommended
+        errors = {name: method.cv.get(self.error) for name, method in self.ran.items()}
+        scored = [(error, name) for name, error in errors.items() if error is not None]
+        return min(scored)[1] if scored else None
+
+    @cached_property
+    def standing(self) -> Literal["beats", "none_beats", "another_beats", "no_model"]:
+        if self.featured is None:
+            return "no_model"
+        if self.results.verdict.beats_baseline:
+            return "beats"
+        return "another_beats" if self.winners else "none_beats"
+
+    def unseen(self, model: Scored) -> Scores:
+        return model.test if self.results.split.test_rows else model.cv
+
+    def leaders(self, rows: int) -> dict[str, list[Evidence]]:
+        """The rows shared out among the verdicts: the better first, but two for each."""
+        shown, groups = {}, list(self.by_status.items())
+        for index, (status, group) in enumerate(groups):
+            reserved = sum(min(2, len(later)) for _, later in groups[index + 1 :])
+            count = max(2, rows - reserved)
+            # A line saying "and one more" would take that one's place.
+            shown[status] = group[: count + (len(group) == count + 1)]
+            rows -= len(shown[status])
+        return shown
+
+    @cached_property
+    def choices(self) -> dict[str, list[tuple[bool, float | None]]]:
+        """For each variable and each method that ran: whether it was kept, and how often."""
+        kept = [(set(method.selected), method.frequency) for method in self.ran.values()]
+        return {
+            name: [
+                (name in chosen, shares.get(name, 0) if shares else None) for chosen, shares in kept
+            ]
+            for name in self.status
+        }
+
+    @cached_property
+    def unanimous(self) -> list[str]:
+        return [name for name, row in self.choices.items() if all(kept for kept, _ in row)]
+
+    def by_width(self, method: MethodResult) -> tuple[list[Exhibit], list[Exhibit]]:
+        """The exhibits that take half of the page's width, and those that take all of it."""
+        wide = [e for e in method.exhibits if e.kind == "table" and len(e.columns) > 3]
+        return [e for e in method.exhibits if e not in wide], [*wide]
+
+    def terms(self, method: MethodResult) -> list[str]:
+        """The terms that a linear model uses, those of its strongest variable first."""
+        rank = {name: place for place, name in enumerate(method.selected)}
+
+        def place(term: str) -> int:
+            owners = (term[:end] for end in range(len(term), 0, -1) if term[end : end + 1] in "=")
+            return next((rank[owner] for owner in owners if owner in rank), len(rank))
+
+        tables = method.by_class.values() or [method.coefficients]
+        used = dict.fromkeys(term for table in tables for term, value in table.items() if value)
+        return sorted(used, key=place)
+
+    @cached_property
+    def command(self) -> str:
+        """The command that gives these results again."""
+        data, market = self.results.data, self.results.market
+        settings = dict(self.results.provenance.settings)
+        if market:
+            settings.pop("market.target", None)
+            words = ["market", market.ticker, "--now", market.issued.isoformat()]
+        else:
+            settings.pop("data.target", None)
+            source = settings.pop("data.sample", None) or data.source.name or "data.csv"
+            words = ["run", source, "--target", data.target]
+        for key, value in settings.items():
+            plain = isinstance(value, str) and value[:1] not in "[{\"'"
+            words += ["--set", f"{key}={value if plain else json.dumps(value, ensure_ascii=False)}"]
+        return shlex.join(["featreport", *words])
+
+
+def names_in(results: Results) -> Iterator[str]:
+    """Every column, class, term and level that a page may name."""
+    yield from (column.name for column in results.data.columns)
+    yield from results.data.classes
+    for method in results.methods.values():
+        yield from next(iter(method.by_class.values()), method.coefficients)
+    for evidence in results.verdict.features:
+        if effect := evidence.effect:
+            levels = (effect.start, effect.end, *(effect.shape.at if effect.shape else ()))
+            yield from (level for level in levels if isinstance(level, str))
