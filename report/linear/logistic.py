@@ -101,7 +101,7 @@ class Logistic:
                 step /= 2
             coef = coef + step
             # A search stops once a step gains under a tenth of a unit of log-likelihood.
-            if gain < (1e-13 if self.exact else 0.1 / self.n):
+            if gain < (1e-10 if self.exact else 0.1 / self.n):
                 return Fit(coef)
         return Fit(coef, converged=False)
 

@@ -57,7 +57,7 @@ class Evidence(Record):
     """The share of the target's variance (0 to 1) that only this feature explains."""
     share_interval: tuple[float, float]
     effect: Effect | None = None
-    """Given unless the status is no_evidence."""
+    """None for no_evidence. For an entangled feature only the confirmed ones are held fixed."""
 
 
 class Difference(Record):

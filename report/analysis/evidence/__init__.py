@@ -4,6 +4,7 @@ These are significance tests, which carry their own error control and feed no mo
 every row.
 """
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -13,87 +14,122 @@ from report.analysis.evidence.controls import Controls
 from report.analysis.evidence.court import convene, screen
 from report.analysis.evidence.effects import estimate_effect
 from report.analysis.evidence.pool import Kind, Pool
-from report.analysis.evidence.trial import Score, Trial
+from report.analysis.evidence.trial import Court, Score, Trial
 from report.linear.solvers import Array
 from report.results.verdict import Evidence
-from report.study.study import Study
+from report.study.study import Study, thin
 
+MOST_ROWS, MOST_CLASSES = 50_000, 10
 ALL_TRIED_UP_TO = 100
-MOST_EFFECTS, MOST_SHAPES = 100, 6
+MOST_EFFECTS, MOST_SHAPES = 60, 6
 # Of the features that reach this false-discovery rate, most are still real.
 SUGGESTIVE = 0.25
 STATUSES = ["confirmed", "uncertain", "no_evidence"]
 
 
+@dataclass(frozen=True)
+class Ruling:
+    group: int
+    status: str
+    reason: str
+    p: float
+    q: float
+    p_beyond: float
+    """Given the confirmed features alone."""
+    court: Court
+    trial: Trial | None
+    settled: Array
+    """The confirmed features' columns."""
+
+    @property
+    def score(self) -> Score:
+        return self.trial.score if self.trial else Score()
+
+    def place(self) -> tuple[int, float, float]:
+        """By status, then by the share explained; a share lost in its own error does not count."""
+        clear = self.status == "confirmed" or self.score.explained > (1.96 * self.score.error) ** 2
+        share = round(self.score.explained, 10) if clear else 0
+        return (
+            STATUSES.index(self.status),
+            -share,
+            self.p_beyond if self.reason == "entangled" else self.p,
+        )
+
+
 def weigh_evidence(study: Study, fdr: float, returns: bool) -> dict[str, Any]:
     """The fields of the verdict that speak of features."""
-    court, p = convene(study, returns)
-    pool, count = court.pool, len(study.groups)
-    trials = {group: court.try_group(group) for group in _worth_trying(p, fdr).tolist()}
-    p[list(trials)] = [trial.p for trial in trials.values()]
-    q = false_discovery_control(p)  # Benjamini and Hochberg
-    confirmed = [group for group in trials if q[group] <= fdr]
-
-    alone = Controls(pool, np.empty(0))
-    settled = np.isin(pool.owners, [*confirmed, -1]).all(axis=1) & (pool.owners[:, 0] >= 0)
-    lags = pool.lags(np.flatnonzero(settled | (pool.kind <= Kind.MAIN))) if pool.lagged else []
-    known = [*np.intersect1d(court.always, np.flatnonzero(settled)), *pool.of_kind(Kind.PAST)]
-    known += [*np.intersect1d(court.always, lags)]
-    related = false_discovery_control(screen(alone, count)) <= fdr
-    unexplained = false_discovery_control(screen(Controls(pool, np.array(known)), count)) <= fdr
-
-    def judge(group: int) -> tuple[str, str]:
-        if group in confirmed:
-            category = study.groups[group][0] >= len(study.encoder.numbers)
-            form = trials[group].form
-            return "confirmed", "category" if category and form == "linear" else form
-        if group in trials and q[group] <= max(SUGGESTIVE, 2 * fdr):
-            return "uncertain", "suggestive"
-        if related[group] and unexplained[group]:
-            return "uncertain", "entangled"
-        return "no_evidence", "redundant" if related[group] else "unrelated"
-
-    def score(group: int) -> Score:
-        return trials[group].score if group in trials else Score()
-
-    rulings = [judge(group) for group in range(count)]
-    order = sorted(
-        range(count),
-        key=lambda g: (STATUSES.index(rulings[g][0]), -round(score(g).explained, 10), p[g]),
-    )
-    names, features = study.encoder.features, []
-    for rank, group in enumerate(order):
-        (status, reason), effect, others = rulings[group], None, []
-        if status != "no_evidence" and rank < MOST_EFFECTS:
-            trial = trials[group] = trials.get(group) or court.try_group(group)
-            shaped = status == "confirmed" and rank < MOST_SHAPES
-            effect = estimate_effect(study, court, group, trial, shaped)
-        if rank < MOST_EFFECTS:
-            others = _others(pool, group, reason, trials.get(group))
-        members = [names[feature] for feature in study.groups[group]]
-        root, margin = np.sqrt(score(group).explained), 1.96 * score(group).error
-        features.append(
-            Evidence.model_validate(
-                {
-                    "columns": sorted(members, key=lambda m: not effect or m != effect.column),
-                    "status": status,
-                    "reason": reason,
-                    "others": [names[study.groups[other][0]] for other in others],
-                    "p": p[group],
-                    "q": q[group],
-                    "share": min(1, root**2),
-                    "share_interval": (max(0, root - margin) ** 2, min(1, root + margin) ** 2),
-                    "effect": effect,
-                }
-            )
-        )
+    rows = thin(study.layout.rows, MOST_ROWS)
+    # Each of three or more classes is tested against the rest, with a share of the error rate.
+    sizes = np.abs(study.y[rows]).sum(axis=0)
+    outcomes = np.argsort(-sizes, kind="stable")[:MOST_CLASSES]
+    outcomes = outcomes[: max(1, np.sum(sizes[outcomes] >= 5))]
+    courts = [convene(study, rows, outcome, returns) for outcome in outcomes.tolist()]
+    rulings = _rule(study, courts, sizes[outcomes] / sizes[outcomes].sum(), fdr)
+    rulings.sort(key=Ruling.place)
+    features = [_evidence(study, ruling, rank) for rank, ruling in enumerate(rulings)]
     return {
         "features": features,
         "confirmed": [entry.columns for entry in features if entry.status == "confirmed"],
         "fdr": fdr,
-        "rows": pool.n,
-        "lagged": pool.lagged,
+        "rows": max(court.pool.n for court in courts),
+        "lagged": any(court.pool.lagged for court in courts),
     }
+
+
+def _rule(study: Study, courts: list[Court], weights: Array, fdr: float) -> list[Ruling]:
+    count = len(study.groups)
+
+    def screens(allowed_for: list[Array]) -> Array:
+        """A row an outcome, a column a group."""
+        pairs = zip(courts, allowed_for, strict=True)
+        return np.array([screen(Controls(court.pool, columns), count) for court, columns in pairs])
+
+    def combined(p: Array) -> Array:
+        return np.asarray(np.minimum(1, (p / weights[:, None]).min(axis=0)))
+
+    by_outcome = screens([court.always for court in courts])
+    trials: dict[tuple[int, int], Trial] = {}
+    for group in _worth_trying(combined(by_outcome), fdr).tolist():
+        for at, court in enumerate(courts):
+            trials[at, group] = court.try_group(group)
+            by_outcome[at, group] = trials[at, group].p
+    p = combined(by_outcome)
+    q = false_discovery_control(p)  # Benjamini and Hochberg
+    tried = np.isin(np.arange(count), [group for _, group in trials])
+    confirmed = tried & (q <= fdr)
+
+    settled = [_settled(court, np.flatnonzero(confirmed)) for court in courts]
+    beyond = screens(settled)
+    related = false_discovery_control(combined(screens([np.empty(0)] * len(courts)))) <= fdr
+    unexplained = false_discovery_control(combined(beyond)) <= fdr
+    rulings = []
+    for group in range(count):
+        at = int((by_outcome[:, group] / weights).argmin())
+        if confirmed[group]:
+            status, reason = "confirmed", trials[at, group].form
+            if reason == "linear" and study.groups[group][0] >= len(study.encoder.numbers):
+                reason = "category"
+        elif tried[group] and q[group] <= max(SUGGESTIVE, 2 * fdr):
+            status, reason = "uncertain", "suggestive"
+        elif related[group] and unexplained[group]:
+            status, reason, at = "uncertain", "entangled", int(beyond[:, group].argmin())
+        else:
+            status, reason = "no_evidence", "redundant" if related[group] else "unrelated"
+        trial = trials.get((at, group))
+        rulings.append(
+            Ruling(
+                group,
+                status,
+                reason,
+                p[group],
+                q[group],
+                beyond[at, group],
+                courts[at],
+                trial,
+                settled[at],
+            )
+        )
+    return rulings
 
 
 def _worth_trying(rough: Array, fdr: float) -> Array:
@@ -102,6 +138,42 @@ def _worth_trying(rough: Array, fdr: float) -> Array:
         return np.arange(len(rough))
     near = np.sum(false_discovery_control(rough) <= max(2 * SUGGESTIVE, 2 * fdr))
     return np.argsort(rough, kind="stable")[: max(near, 20)]
+
+
+def _settled(court: Court, confirmed: Array) -> Array:
+    """The model's columns that come from confirmed features alone, or from the past."""
+    pool = court.pool
+    lines = np.flatnonzero(np.isin(pool.owners[:, 0], confirmed) & (pool.kind == Kind.MAIN))
+    known = np.isin(pool.owners[court.always], [*confirmed, -1]).all(axis=1)
+    return np.union1d(court.always[known], lines)
+
+
+def _evidence(study: Study, ruling: Ruling, rank: int) -> Evidence:
+    names, group, trial = study.encoder.features, ruling.group, ruling.trial
+    effect, others = None, []
+    if rank < MOST_EFFECTS:
+        others = _others(ruling.court.pool, group, ruling.reason, trial)
+        if ruling.reason == "entangled":
+            # Beside its rivals the effect is undetermined, so it is given without them.
+            effect = estimate_effect(study, ruling.court, group, ruling.settled, "linear", False)
+    if trial and ruling.status != "no_evidence" and ruling.reason != "entangled":
+        shaped = ruling.status == "confirmed" and rank < MOST_SHAPES
+        effect = estimate_effect(study, ruling.court, group, trial.controls, trial.form, shaped)
+    members = [names[feature] for feature in study.groups[group]]
+    root, margin = np.sqrt(ruling.score.explained), 1.96 * ruling.score.error
+    return Evidence.model_validate(
+        {
+            "columns": sorted(members, key=lambda name: not effect or name != effect.column),
+            "status": ruling.status,
+            "reason": ruling.reason,
+            "others": [names[study.groups[other][0]] for other in others],
+            "p": ruling.p,
+            "q": ruling.q,
+            "share": min(1, root) ** 2,
+            "share_interval": (np.clip(root - margin, 0, 1) ** 2, min(1, root + margin) ** 2),
+            "effect": effect,
+        }
+    )
 
 
 def _others(pool: Pool, group: int, reason: str, trial: Trial | None) -> list[int]:
@@ -114,6 +186,6 @@ def _others(pool: Pool, group: int, reason: str, trial: Trial | None) -> list[in
     main = np.flatnonzero((owner == group) & (pool.kind == Kind.MAIN))
     overlap = np.sum(pool.products(main) ** 2, axis=0) / max(len(main), 1)
     rivals = (owner >= 0) & (owner != group) & (pool.kind < Kind.DETAIL)
-    shared = np.bincount(owner[rivals], overlap[rivals], owner.max() + 1)
+    shared = np.bincount(owner[rivals], overlap[rivals], group + 1)
     leaders = np.argsort(-shared, kind="stable")[:2]
     return list(leaders[shared[leaders] > max(0.1, 20 / pool.n)].tolist())

@@ -65,12 +65,20 @@ class Controls:
             if misses > patience or not margins[best] > -bars[best]:
                 break
             self._add(best)
-        while patience and len(self.columns) > len(before):
-            margins = self.losses(targets).max(axis=0) - bars[self.columns]
-            margins[np.isin(self.columns, before)] = np.inf
-            if margins.min() > 0:
-                break
+        if patience:
+            self._prune(targets, bars, before)
+
+    def _prune(self, targets: Array, bars: Array, kept: Array) -> None:
+        """Drops the weakest in turn, and keeps the best set on the way (an extended BIC). Stopping
+        at the first strong one would keep chance columns that prop each other up."""
+        best, gained, most = self.columns, 0.0, 0.0
+        while (free := ~np.isin(self.columns, kept)).any():
+            margins = np.where(free, self.losses(targets).max(axis=0) - bars[self.columns], np.inf)
+            gained -= margins.min()
             self._reset(np.delete(self.columns, margins.argmin()))
+            if gained > most:
+                best, most = self.columns, gained
+        self._reset(best)
 
     def _reset(self, columns: Array) -> None:
         products = self.pool.products(columns)

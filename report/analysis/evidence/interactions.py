@@ -18,21 +18,17 @@ def choose_factors(pool: Pool, residuals: Array, p_values: Array) -> Array:
     mains = mains[np.bincount(pool.owners[mains, 0])[pool.owners[mains, 0]] <= MOST_LEVELS]
     room = min(MOST_FACTORS, pool.n // 3)
     if len(mains) > room:
-        spread = np.sum(residuals**2, axis=0)
-        by_spread = np.argsort(-(pool.values[mains] ** 2 @ spread), kind="stable")
+        by_spread = np.argsort(-(pool.values[mains] ** 2 @ residuals**2), kind="stable")
         by_effect = np.argsort(p_values[pool.owners[mains, 0]], kind="stable")
         mains = mains[np.union1d(by_effect[: room // 2], by_spread[: room // 2])]
     return mains
 
 
 def product_scores(left: Array, right: Array, residuals: Array) -> Array:
-    """For each pair of rows, the largest |z| of their product against a row of residuals."""
-    scores = np.zeros((len(left), len(right)))
-    for residual in residuals:
-        weighted = left * residual
-        spread = np.sqrt(weighted**2 @ (right**2).T)
-        scores = np.maximum(scores, np.abs(weighted @ right.T) / np.maximum(spread, 1e-300))
-    return scores
+    """For each pair of rows, the |z| of their product against the residuals."""
+    weighted = left * residuals
+    spread = np.sqrt(weighted**2 @ (right**2).T)
+    return np.asarray(np.abs(weighted @ right.T) / np.where(spread > 0, spread, np.inf))
 
 
 def promising_pairs(pool: Pool, factors: Array, residuals: Array) -> Array:
@@ -44,7 +40,7 @@ def promising_pairs(pool: Pool, factors: Array, residuals: Array) -> Array:
     some = np.ascontiguousarray(x[:, :: 1 + pool.n // 1000], dtype=np.float32) * pool.n**0.5
     for third, own in zip(some, group, strict=True):
         others = apart & (group != own) & (group[:, None] != own)
-        pairs += _leaders(product_scores(some, some, third[None]) * others, 2, CLEAR + 1)
+        pairs += _leaders(product_scores(some, some, third) * others, 2, CLEAR + 1)
     return factors[np.unique(np.array(pairs, dtype=int).reshape(-1, 2), axis=0)]
 
 

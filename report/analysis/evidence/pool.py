@@ -1,7 +1,8 @@
 """The pool of columns from which tests take what they test and what they allow for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from report.linear.solvers import Array
 from report.study.study import Study
 
 MOST_CELLS = 40_000_000
-MOST_CLASSES = 20
 
 
 class Kind(IntEnum):
@@ -26,37 +26,49 @@ class Kind(IntEnum):
     """The outcome's earlier value, and time itself."""
 
 
+OUTCOME = np.array([0])
+
+
 @dataclass(frozen=True)
 class Pool:
     """Each column of the data is stored as a row, centred and of length one (or zero)."""
 
     rows: Array
     """The rows of the frame that it covers."""
+    label: str | None
+    """The class that the outcome marks, if it is one."""
+    unit: float
+    """The outcome's length in the target's own unit."""
     values: Array
     kind: Array
     owners: Array
     """For each column, the two groups that it is made from, or -1."""
     earlier: Array
     """For each column, the column that holds its value one row earlier, or -1."""
-    gram: Array | None
-    _known: dict[int, Array] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, rows: Array, values: Array, kind: Array, owners: Array, earlier: Array) -> "Pool":
-        gram = values @ values.T if len(values) <= 2500 else None
-        return cls(rows, values, kind, owners, earlier, gram)
 
     @property
     def n(self) -> int:
         return len(self.rows)
 
     @property
-    def outcomes(self) -> Array:
-        return self.of_kind(Kind.OUTCOME)
+    def binary(self) -> bool:
+        return self.label is not None
 
     @property
     def lagged(self) -> bool:
-        return bool((self.earlier >= 0).any())
+        return bool(self.earlier[0] >= 0)
+
+    @property
+    def unforeseen(self) -> float:
+        """The share of the outcome's variance that its previous value leaves."""
+        return max(
+            1 - float(np.sum((self.values[self.lags(OUTCOME)] @ self.values[0]) ** 2)), 1e-12
+        )
+
+    @cached_property
+    def _gram(self) -> Array | dict[int, Array]:
+        """All inner products; or, with very many columns, the rows asked for so far."""
+        return self.values @ self.values.T if len(self.values) <= 2500 else {}
 
     def of_kind(self, *kinds: Kind) -> Array:
         return np.flatnonzero(np.isin(self.kind, kinds))
@@ -70,11 +82,12 @@ class Pool:
 
     def products(self, columns: Array) -> Array:
         """These columns' inner products with every column."""
-        if self.gram is not None:
-            return np.asarray(self.gram[columns])
-        if new := [column for column in columns.tolist() if column not in self._known]:
-            self._known.update(zip(new, self.values[new] @ self.values.T, strict=True))
-        return np.array([self._known[c] for c in columns.tolist()]).reshape(-1, len(self.values))
+        known = self._gram
+        if not isinstance(known, dict):
+            return np.asarray(known[columns])
+        if new := [column for column in columns.tolist() if column not in known]:
+            known.update(zip(new, self.values[new] @ self.values.T, strict=True))
+        return np.array([known[c] for c in columns.tolist()]).reshape(-1, len(self.values))
 
     def with_products(self, pairs: Array) -> "Pool":
         """The pool with the products of these pairs of columns, and their lags if it has any."""
@@ -86,52 +99,39 @@ class Pool:
             owners = np.vstack([owners, np.full_like(owners, -1)])
             earlier = np.concatenate([start + count + np.arange(count), earlier])
         new = unit_rows(self.n * self.values[pairs[:, 0]] * self.values[pairs[:, 1]])
-        gram = None
-        if self.gram is not None:
-            cross = new @ self.values.T
-            gram = np.block([[self.gram, cross.T], [cross, new @ new.T]])
-        return Pool(
-            self.rows,
-            np.vstack([self.values, new]),
-            np.concatenate([self.kind, np.full(len(new), Kind.PRODUCT)]),
-            np.vstack([self.owners, owners]),
-            np.concatenate([self.earlier, earlier]),
-            gram,
+        return replace(
+            self,
+            values=np.vstack([self.values, new]),
+            kind=np.concatenate([self.kind, np.full(len(new), Kind.PRODUCT)]),
+            owners=np.vstack([self.owners, owners]),
+            earlier=np.concatenate([self.earlier, earlier]),
         )
 
 
-def build_pool(study: Study, rows: Array, lagged: bool) -> Pool:
+def build_pool(study: Study, rows: Array, outcome: int, lagged: bool) -> Pool:
     """With `lagged`, every column comes with its value one row earlier."""
-    previous = study.layout.previous
+    previous, classes = study.layout.previous, study.layout.classes
     if lagged:
         rows = rows[previous[rows] >= 0]
     needed = np.union1d(rows, previous[rows]) if lagged else rows
-    values, kind, group = _columns(study, needed, len(rows))
-    owners = np.c_[group, np.full(len(group), -1)]
-    if not lagged:
-        return Pool.of(rows, values, kind, owners, np.full(len(kind), -1))
-
-    now, before = (values[:, np.searchsorted(needed, at)] for at in (rows, previous[rows]))
-    trend = np.linspace(-1, 1, len(rows))[None]
-    added = len(kind) + len(trend)
-    return Pool.of(
-        rows,
-        unit_rows(np.vstack([now, before, trend])),
-        np.concatenate([kind, np.where(kind == Kind.OUTCOME, Kind.PAST, kind), [Kind.PAST]]),
-        np.vstack([owners, np.full((added, 2), -1)]),
-        np.concatenate([len(kind) + np.arange(len(kind)), np.full(added, -1)]),
-    )
+    values, kind, group = _columns(study, needed, outcome, len(rows))
+    owners, earlier = np.c_[group, np.full(len(group), -1)], np.full(len(kind), -1)
+    if lagged:
+        now, before = (values[:, np.searchsorted(needed, at)] for at in (rows, previous[rows]))
+        trend, count = np.linspace(-1, 1, len(rows)), len(kind)
+        values = unit_rows(np.vstack([now, before, trend]))
+        kind = np.concatenate([kind, [Kind.PAST], kind[1:], [Kind.PAST]])
+        owners = np.vstack([owners, np.full((count + 1, 2), -1)])
+        earlier = np.concatenate([count + np.arange(count), np.full(count + 1, -1)])
+    label = classes[outcome - study.y.shape[1]] if classes else None
+    unit = float(study.y[rows, outcome].std() * np.sqrt(len(rows)) * study.y_scale)
+    return Pool(rows, label, unit, values, kind, owners, earlier)
 
 
-def outcome_columns(study: Study, rows: Array) -> Array:
-    """The columns of `Study.y` that are tested: of very many classes, the commonest."""
-    return np.sort(np.argsort(-study.y[rows].sum(axis=0), kind="stable")[:MOST_CLASSES])
-
-
-def _columns(study: Study, rows: Array, n: int) -> tuple[Array, Array, Array]:
+def _columns(study: Study, rows: Array, outcome: int, n: int) -> tuple[Array, Array, Array]:
     encoder, groups = study.encoder, study.groups
     terms = unit_rows(study.matrix[rows, : len(encoder.terms)].T.copy())
-    blocks = [(unit_rows(study.y[rows].T[outcome_columns(study, rows)]), Kind.OUTCOME, -1)]
+    blocks = [(unit_rows(study.y[rows, outcome][None]), Kind.OUTCOME, -1)]
     for number, group in enumerate(groups):
         main, rest = group_lines(encoder, terms, group, 100 if len(terms) < n / 2 else 2)
         blocks += [(main, Kind.MAIN, number), (rest, Kind.REST, number)]
