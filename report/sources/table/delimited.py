@@ -25,6 +25,8 @@ from report.sources.table.survey import Row, kind_of
 
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp949", "cp1252")
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
+ODDNESS = {"\t": 4, ";": 2, "|": 2, ",": 0.5}
+"""How odd it is for a cell to hold each separator, in lines of evidence against a reading."""
 HEAD_CHARACTERS = 500_000
 
 _LONE = r"-?\d+(,\d+)?\s*$"
@@ -116,7 +118,7 @@ def _declared_separator(sample: list[str]) -> str | None:
 
 
 def _separator(sample: list[str], quote: str) -> str:
-    """The one that cuts most lines into the same number of cells, with no other left in them."""
+    """The one that cuts most lines evenly, and leaves fewest others uncut."""
     if declared := _declared_separator(sample):
         return declared
     lines = [line for line in sample if line.strip()]
@@ -134,9 +136,11 @@ def _separator(sample: list[str], quote: str) -> str:
             return 0
         width, even = Counter(map(len, rows)).most_common(1)[0]
         cells = [cell for row in rows if len(row) == width for cell in row[:20]][-200:]
-        others = [mark for mark in marks if mark != separator]
-        uncut = sum(any(m in cell for m in others) and kind_of(cell) == "word" for cell in cells)
-        return (width > 1) * even / len(rows) * (1 - 0.9 * uncut / max(len(cells), 1))
+        words = [cell for cell in cells if kind_of(cell) == "word"]
+        uncut = sum(
+            ODDNESS[mark] for mark in marks if mark != separator for word in words if mark in word
+        )
+        return (width > 1) * (even - uncut / max(len(cells), 1)) / len(rows)
 
     if marks:
         return max(marks, key=score)

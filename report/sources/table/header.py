@@ -12,6 +12,8 @@ from report.sources.table.log import Log
 from report.sources.table.names import tidy
 from report.sources.table.survey import SEEN_COLUMNS, Row, Survey, count_filled, kind_of
 
+MOST_SUBHEADINGS = 5
+
 _UNIT = r"[(\[].*[)\]]|[-%$€£₩]|°.|.{1,5}/.{1,5}|[kcmμ]?[gmsl]|units?|usd|eur|krw|원|명|개"
 
 
@@ -49,8 +51,11 @@ def find_header(head: list[Row], options: ReadOptions, log: Log) -> Header:
     if options.first_row:
         start = max(start, options.first_row - 1)
     else:
-        while start < len(head) and _is_subheading(head[start], head[at], survey):
-            start += 1
+        end = start
+        while end < len(head) and _is_subheading(head[end], head[at], survey):
+            end += 1
+        if sum(map(any, head[start:end])) <= MOST_SUBHEADINGS:
+            start = end
     below = [row for row in head[at + 1 : start] if any(row)]
     log.note("title_rows", count=sum(map(any, head[:at])))
     log.note("header_rows", count=len(below))
@@ -142,7 +147,9 @@ def _is_subheading(row: Row, names: Row, survey: Survey) -> bool:
     if values or not words:
         return False
     labels = [row[at] for at in survey.used if at not in survey.kinds and at < len(row)]
-    return words > 1 or _is_units(row) or not any(labels) or row == names
+    # A label beside one word throughout, as in `Bob,absent,absent`, is a row of data.
+    varied = len({row[at] for at in survey.kinds if at < len(row)} - {""}) > 1
+    return (words > 1 and varied) or _is_units(row) or not any(labels) or row == names
 
 
 def _names(row: Row, above: Row, below: list[Row], log: Log) -> list[str]:

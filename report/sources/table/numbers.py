@@ -1,9 +1,7 @@
 """Numbers as people write them: 1,234.5 and 1.234,5, $5, (5), 5%, 1.2M."""
 
 import re
-import unicodedata
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -22,33 +20,14 @@ from report.sources.table.cells import (
     matches,
 )
 from report.sources.table.log import Log
+from report.sources.table.signs import Affix, read_affix, shared_unit, split_signs
 
 FEW_VALUES = 12
 """Up to this many different values, 3M or "60 months" is a label rather than an amount."""
 
-_PARTS = (
-    r"^(?P<before>[^\d.,]*)(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?\.?)"
-    r"(?:[eE](?P<power>[-+]?\d{1,3}))?(?P<after>\D*)$"
-)
 _WITH_POINT = r"^(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$"
 _WITH_COMMA = r"^(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d+)?$"
 _PROVES_POINT = r"\.(\d{0,2}|\d{4,})$|^[-+]?0?\.|\d{4}\.|\.\d*[eE]"
-_CURRENCY = r"[A-Z]{0,2}[$€£¥₩₹₽₺₫฿\\]|USD|EUR|KRW|GBP|JPY|CNY|CHF|원"
-_POWERS = {"k": 3, "K": 3, "M": 6, "B": 9, "bn": 9, "T": 12, "천": 3, "만": 4, "억": 8, "조": 12}
-_AFFIXES = (
-    rf"[-+−–▲▼( ]*(?P<leading>{_CURRENCY})?[-+−–( ]*\| ?(?P<scale>{'|'.join(_POWERS)})?"
-    rf" ?(?P<trailing>%|{_CURRENCY})?[-) ]*(?P<late>%|{_CURRENCY})?"
-)
-
-
-class Affix(NamedTuple):
-    """What the signs around a number's digits say."""
-
-    known: bool = False
-    negative: bool = False
-    power: int = 0
-    unit: str = ""
-    brackets: bool = False
 
 
 @dataclass
@@ -61,11 +40,6 @@ class Numbers:
     """The other reading, if it differs."""
     doubtful: Text | None = None
     """The column, where it has two readings."""
-
-
-def looks_like_number(cell: str) -> bool:
-    parts = re.match(_PARTS, unicodedata.normalize("NFKC", cell))
-    return parts is not None and _affix(f"{parts['before']}|{parts['after']}").known
 
 
 def plain_numbers(text: Text) -> Numbers | None:
@@ -91,8 +65,12 @@ def is_code(text: Text, values: Floats) -> bool:
     """Whether these are strings of digits that a number would spoil, such as 005930."""
     if (np.floor(values[:20]) < values[:20]).any():
         return False
-    padded = matches(text, r"^0\d+$").any()
-    return bool(padded and not (np.floor(values) < values).any()) or loses_digits(text, values)
+    padded = matches(text, r"^0\d+$")
+    if not padded.any() or (np.floor(values) < values).any():
+        return loses_digits(text, values)
+    # A lone 05 among longer numbers is a slip.
+    lengths = np.asarray(pc.binary_length(text).fill_null(0))
+    return bool(padded.sum() > 1 or lengths[padded][0] >= np.median(lengths[lengths > 0]))
 
 
 def loses_digits(exact: Text, values: Floats) -> bool:
@@ -113,12 +91,12 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
         return None
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.utf8_normalize(text, "NFKC")
-    digits, power, signs = _split(text)
+    digits, power, signs = split_signs(text)
     spellings, places = distinct(signs)
     varied = forced or pc.count_distinct(digits[:10_000]).as_py() > FEW_VALUES
-    affixes = [*map(_affix, spellings), Affix()]
-    if varied and len(spellings) <= 2 and (unit := _shared_unit(spellings)):
-        affixes = [*(_affix(spelling.removesuffix(unit)) for spelling in spellings), Affix()]
+    affixes = [*map(read_affix, spellings), Affix()]
+    if varied and len(spellings) <= 2 and (unit := shared_unit(spellings)):
+        affixes = [*(read_affix(spelling.removesuffix(unit)) for spelling in spellings), Affix()]
         log.note("unit", name)
     known, negative, scale, units, brackets = (
         np.array(field)[places] for field in zip(*affixes, strict=True)
@@ -178,35 +156,6 @@ def _decimal_commas(text: Text) -> Numbers | None:
     if numbers is None or matches(text, r"^-?[1-9]\d{0,2},\d{3}$").any():
         return None
     return Numbers(numbers.values, ",") if numbers.mark else None
-
-
-def _split(text: Text) -> tuple[Text, Floats, Text]:
-    """Each cell's digits, its power of ten, and the signs around them as `before|after`."""
-    if matches(text, r"^-?\d[\d.,]*$").sum() == len(text) - text.null_count:
-        signs = pc.if_else(pc.starts_with(text, "-"), "-|", "|")
-        return pc.utf8_ltrim(text, "-"), np.zeros(len(text)), signs
-    parts = pc.extract_regex(text, _PARTS)
-    before, digits, power, after = (pc.struct_field(parts, index) for index in range(4))
-    power = blank_out(power, ~matches(power, ".")).cast(pa.float64()).fill_null(0)
-    return digits, np.asarray(power), pc.binary_join_element_wise(before, after, "|")
-
-
-def _affix(signs: str) -> Affix:
-    found = re.fullmatch(_AFFIXES, signs)
-    minuses = len(re.findall("[-−–▼]", signs))
-    if not found or minuses > 1 or ("(" in signs) != (")" in signs):
-        return Affix()
-    unit = found["leading"] or found["trailing"] or found["late"] or ""
-    brackets = "(" in signs
-    return Affix(True, brackets or minuses > 0, _POWERS.get(found["scale"], 0), unit, brackets)
-
-
-def _shared_unit(spellings: list[str]) -> str:
-    """A word such as kg that follows every number."""
-    endings = {spelling.partition("|")[2] for spelling in spellings}
-    if len(endings) != 1 or _affix(spellings[0]).known:
-        return ""
-    return ending if re.fullmatch(r"[ °가-힣][\w/°]{0,7}", ending := endings.pop()) else ""
 
 
 def _mostly_numbers(text: Text, read: Mask, strays: Mask) -> bool:

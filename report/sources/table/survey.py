@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from report.sources.table.missing import AMONG_VALUES
-from report.sources.table.numbers import looks_like_number
+from report.sources.table.signs import looks_like_number
 from report.sources.table.spellings import looks_like_date
 
 Row = list[str]

@@ -87,6 +87,23 @@ def test_rows_with_a_stray_word_or_a_gap_are_data(read, plain):
     }
 
 
+@pytest.mark.parametrize(("rows", "cells"), [(1, "absent,absent"), (8, "low,high")])
+def test_leading_rows_of_words_are_not_taken_for_units(read, rows, cells):
+    assert len(read("n,a,b\n" + f"Bob,{cells}\n" * rows + "Al,1,2\n" * 40).frame) == rows + 40
+
+
+@pytest.mark.parametrize(("separator", "other"), ["\t,", ",;", ";,", ",|", "|;"])
+def test_another_separator_in_every_row_is_text(read, plain, separator, other):
+    label = f"a{other} b{other} c"
+    text = f"n{separator}y\n" + f"{label}{separator}1\n" * 200
+    assert plain(read(text)) == {"n": [label] * 200, "y": [1] * 200}
+
+
+def test_commas_in_the_title_a_name_and_the_numbers_are_not_the_separator(read, plain):
+    dataset = read("Sales, final\nshop, town\ty\n" + "a\t1,5\n" * 9)
+    assert plain(dataset) == {"shop, town": ["a"] * 9, "y": [1.5] * 9}
+
+
 def test_what_is_dropped_is_counted(read, decided):
     dataset = read("Title\nMore\nn,x,y,\n,m,kg,\na,1,2,\n\nb,3\nc,5,6,\nTotal,9,8,\nNote: none\n")
     assert len(dataset.frame) == 3

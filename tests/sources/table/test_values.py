@@ -29,6 +29,7 @@ def column(read, plain):
         ("１２|3", [12, 3]),
         ("1|inf|-Infinity|2", [1, None, None, 2]),
         ("1|NA|None|.|…|#DIV/0!| |2", [1, None, None, None, None, None, None, 2]),
+        ("120|05|340", [120, 5, 340]),
         ("1|2|pending|3", [1, 2, None, 3]),
         ("|".join(f"{n} kg" for n in range(20)), list(range(20))),
         ("NA|None|EU|-|?|", ["NA", "None", "EU", "-", None, None]),
