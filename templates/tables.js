@@ -11,7 +11,7 @@
     const plain = text
       .replace(/×10(.+)/, (_, power) => "e" + power.normalize("NFKC"))
       .replaceAll("−", "-")
-      .replace(/[,%<>●\s]/g, "");
+      .replace(/[,%<>●○\s]/g, "");
     return plain === "" || plain === "–" ? null : Number.isNaN(+plain) ? text : +plain;
   };
 

@@ -40,7 +40,7 @@ class OutputOptions(Section):
     @field_validator("accent")
     @classmethod
     def _hex_colour(cls, accent: str) -> str:
-        if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", accent):
+        if not re.fullmatch(r"#[0-9a-fA-F]{6}", accent):
             raise ValueError("give a colour as #rrggbb, such as #12395b")
         return accent
 

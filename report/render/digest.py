@@ -10,7 +10,7 @@ from typing import Literal
 from report.render import palette
 from report.results import MethodResult, Results, Scored, Scores
 from report.results.exhibits import Exhibit
-from report.results.verdict import Evidence, Finding
+from report.results.verdict import Effect, Evidence, Finding
 
 
 class Digest:
@@ -53,6 +53,11 @@ class Digest:
         if self.results.verdict.beats_baseline:
             return "beats"
         return "another_beats" if self.winners else "none_beats"
+
+    @cached_property
+    def shapes(self) -> list[Effect]:
+        effects = (evidence.effect for evidence in self.by_status["confirmed"])
+        return [effect for effect in effects if effect and effect.shape]
 
     def unseen(self, model: Scored) -> Scores:
         return model.test if self.results.split.test_rows else model.cv

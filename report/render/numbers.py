@@ -47,7 +47,7 @@ def aligned(values: Iterable[float | None], digits: int = 3, sign: bool = False)
     """A column's values with the same decimals, so that they line up."""
     values = list(values)
     largest = max((abs(value) for value in values if value), default=1)
-    if not 1e-4 <= largest < 1e13 or all(isinstance(value, int | None) for value in values):
+    if not 1e-4 <= largest < 1e13:
         return [number(value, digits, sign) for value in values]
     # One runaway value must not take the decimals of all the others.
     sizes = sorted(abs(value) for value in values if value) or [1]
@@ -60,11 +60,13 @@ def aligned(values: Iterable[float | None], digits: int = 3, sign: bool = False)
 
 
 def mixed(values: Iterable[float | None]) -> list[str]:
-    """For rows in different units: aligned only if that leaves the smallest two digits."""
+    """For rows in different units: aligned only if that can leave the smallest two digits."""
     values = list(values)
-    cells = aligned(values)
-    digits = (len(cell.lstrip("−0.")) for cell, value in zip(cells, values, strict=True) if value)
-    return cells if min(digits, default=2) >= 2 else [number(value) for value in values]
+    sizes = [abs(value) for value in values if value] or [1]
+    smallest, largest = (math.floor(math.log10(size)) for size in (min(sizes), max(sizes)))
+    if largest - smallest > 4 or not -5 < smallest <= largest < 10:
+        return [number(value) for value in values]
+    return [fixed(value, max(0, 1 - smallest, 2 - largest)) for value in values]
 
 
 def column(values: Iterable[float | None]) -> tuple[list[str], str]:
@@ -74,7 +76,8 @@ def column(values: Iterable[float | None]) -> tuple[list[str], str]:
     typical = min(sizes[-1], 100 * sizes[len(sizes) // 2])
     power = 0 if 1e-3 <= typical < 1e6 else 3 * math.floor(math.log10(typical) / 3)
     if not power:
-        return aligned(values), ""
+        whole = all(size % 1 == 0 for size in sizes)
+        return [fixed(value, 0) for value in values] if whole else aligned(values), ""
     cells = aligned(None if value is None else value / 10.0**power for value in values)
     return cells, f" ×10{str(power).translate(SUPERSCRIPTS)}"
 

@@ -1,4 +1,4 @@
-"""The report's colours. The hues are Paul Tol's, darkened where they must carry text."""
+"""The report's colours. Nothing is told by hue alone: every mark also has its name beside it."""
 
 INK = "#1b2430"
 SOFT = "#5a6472"
@@ -8,8 +8,8 @@ RULE = "#d9dde3"
 WASH = "#f3f5f7"
 
 # Dark, middling and pale, so that they stay apart in grey too.
-VERDICTS = {"confirmed": "#0f5a94", "uncertain": "#dd9a22", "no_evidence": "#c9ced6"}
-METHODS = ("#46566b", "#44349a", "#2481a8", "#1f8272", "#2a7a3a", "#7d7a1f", "#9c3f8e", "#a63d52")
+VERDICTS = {"confirmed": "#2b76b5", "uncertain": "#e3a42f", "no_evidence": "#c9ced6"}
+METHODS = ("#52647c", "#5545ad", "#17829c", "#1d7f5f", "#b9541a", "#767a1c", "#9c3f8e", "#a63d52")
 
 
 def tint(colour: str, strength: float) -> str:

@@ -1,7 +1,10 @@
 """Where each mark of a chart goes. The templates draw them, as SVG lines under HTML text."""
 
+import math
 from collections.abc import Iterable
 from functools import partial
+
+from markupsafe import escape
 
 from report.render.charts import bars, grid, lines
 from report.render.fonts import Fonts
@@ -20,6 +23,10 @@ class Charts:
         self.bars = bars.bars
         self.grid = grid.grid
         self._fonts = fonts
+
+    def depth(self, text: str, size: float, width: float = 672) -> int:
+        """About how many lines a text takes, erring on the high side."""
+        return math.ceil(1.04 * self._fonts.width(escape(text).striptags(), size) / width)
 
     def fitted(self, names: Iterable[str], width: float) -> dict[str, str]:
         """The names, cut to one line of a table's cell that is `width` pixels wide."""

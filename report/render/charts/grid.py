@@ -44,8 +44,7 @@ def grid(matrix: Matrix, most: int) -> Grid:
     shown = {(row, column): values[row][column] for row in down for column in across}
     known = [value for value in shown.values() if value is not None] or [0]
     low, span = min(known), max(known) - min(known) or 1
-    counts = all(value % 1 == 0 for value in known)
-    texts, unit = numbers.column(int(v) if counts and v is not None else v for v in shown.values())
+    texts, unit = numbers.column(shown.values())
     cells = {
         at: Cell(text, 0 if value is None else round(SHADES * (value - low) / span), at == chosen)
         for (at, value), text in zip(shown.items(), texts, strict=True)

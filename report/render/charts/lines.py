@@ -70,7 +70,7 @@ def plot(
     *,
     colour: str = palette.VERDICTS["confirmed"],
     width: int = 324,
-    height: int = 130,
+    height: int = 136,
     log_x: bool = False,
     dates: bool = False,
     square: bool = False,
@@ -88,6 +88,8 @@ def plot(
         x_axis = (date_axis if dates else log_axis)(xs, lang)
     else:
         x_axis = linear_axis(xs, lang, "x" in percent, pad=0.04 * square)
+    if ys and 0 < min(ys) < max(ys) / 5:
+        ys.append(0)
     y_axis = linear_axis([*ys, *y_range], lang, "y" in percent, pad=0.04)
 
     gutter = round(5 + max(fonts.width(tick, TEXT_SIZE) for tick in y_axis.ticks.values()))
