@@ -56,12 +56,9 @@ def main() -> int:
     )
     print("| Ticker | Sessions | Covered | Calmer half | Rougher half |\n|---|--:|--:|--:|--:|")
     for ticker, walk in zip(tickers, walks, strict=True):
-        calm, rough = walk.groupby(walk["volatility"] > walk["volatility"].median())[
-            "inside"
-        ].mean()
-        print(
-            f"| `{ticker}` | {len(walk):,} | {walk['inside'].mean():.1%} | {calm:.1%} | {rough:.1%} |"
-        )
+        inside, volatility = walk["inside"], walk["volatility"]
+        calm, rough = inside.groupby(volatility > volatility.median()).mean()
+        print(f"| `{ticker}` | {len(walk):,} | {inside.mean():.1%} | {calm:.1%} | {rough:.1%} |")
     return not all(BOUNDS[0] <= walk["inside"].mean() <= BOUNDS[1] for walk in walks)
 
 

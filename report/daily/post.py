@@ -46,7 +46,8 @@ def send_reports(run: Run, workshop: Workshop) -> None:
                 continue
             if letter := _daily_letter(archive, date.fromisoformat(subject), workshop):
                 refused += _send_once(archive, subject, letter, recipients)
-                run.tell(f"Mailed the report for {subject}.")
+                if set(recipients) - set(refused):
+                    run.tell(f"Mailed the report for {subject}.")
         _refuse(refused)
 
 

@@ -88,14 +88,15 @@ class Production:
     def _fresh_dataset(self, target: _Target, session: date) -> Dataset:
         dataset = self._dataset(target, self.now)
         assert dataset.quoted
-        for notice in dataset.quoted.market.notices:
-            if notice.code == "stale":
-                remedy = self._prices.failures.get(notice.ticker) or (
-                    "Run again when they have arrived, or list a closure under market.closed."
-                )
+        market = dataset.quoted.market
+        failure = self._prices.failures.get(market.ticker)
+        for notice in market.notices:
+            # A bar that could not be asked for is no sign of a closure.
+            if notice.code == "stale" or (notice.code == "closure" and failure):
+                remedy = "Run again when they have arrived, or list a closure in market.closed."
                 raise ReportError(
                     f"No report for {session}: the prices of {notice.ticker} are stale, "
-                    f"ending on {notice.session}. {remedy}"
+                    f"ending on {market.quotes[0].session}. {failure or remedy}"
                 )
         return dataset
 

@@ -62,7 +62,7 @@ class Schedule:
             raise UserError("Run this in your repository's top folder, with the config inside it.")
         source = files("report.templates").joinpath(f"schedules/{system}.j2").read_text("utf-8")
         template: Template = Template(source, undefined=StrictUndefined, trim_blocks=True)
-        return template.render(s=self, quote=shlex.quote, join=shlex.join, UTC=UTC, cwd=Path.cwd())
+        return template.render(s=self, UTC=UTC, cwd=Path.cwd()).rstrip()
 
     @property
     def name(self) -> str:

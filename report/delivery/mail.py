@@ -34,7 +34,7 @@ def password(options: MailOptions) -> str:
 
 
 def send(letter: Letter, recipients: Sequence[str], options: MailOptions) -> list[str]:
-    """Gives the recipients that the server refused while it accepted others."""
+    """Gives the recipients that the server refused."""
     secret = password(options)
     server = f"{options.host}:{options.port}"
     try:
@@ -44,6 +44,8 @@ def send(letter: Letter, recipients: Sequence[str], options: MailOptions) -> lis
             refused = smtp.send_message(_compose(letter, recipients, options))
             with suppress(OSError):  # the mail is accepted, and must not be sent again
                 smtp.quit()
+    except smtplib.SMTPRecipientsRefused:
+        return list(recipients)
     except smtplib.SMTPAuthenticationError:
         raise UserError(
             f"{server} refused the login. Check mail.user and {options.password_env}."
