@@ -118,7 +118,7 @@ def _declared_separator(sample: list[str]) -> str | None:
 
 
 def _separator(sample: list[str], quote: str) -> str:
-    """The one that cuts most lines evenly, and leaves fewest others uncut."""
+    """The one that cuts most lines evenly, into most values and fewest other separators."""
     if declared := _declared_separator(sample):
         return declared
     lines = [line for line in sample if line.strip()]
@@ -140,7 +140,7 @@ def _separator(sample: list[str], quote: str) -> str:
         uncut = sum(
             ODDNESS[mark] for mark in marks if mark != separator for word in words if mark in word
         )
-        return (width > 1) * (even - uncut / max(len(cells), 1)) / len(rows)
+        return (width > 1) * (even - (len(words) + uncut) / max(len(cells), 1)) / len(rows)
 
     if marks:
         return max(marks, key=score)
