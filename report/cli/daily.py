@@ -80,7 +80,10 @@ def schedule(
     system
         The scheduler to write it for.
     """
+    from report import pipeline
     from report.config.load import load_config
     from report.daily.schedule import Schedule
 
-    print(Schedule.of(config, load_config(config), datetime.now(UTC)).definition(system))
+    settings = load_config(config)
+    pipeline.check(settings)  # a mistake is better found now than before tomorrow's open
+    print(Schedule.of(config, settings, datetime.now(UTC)).definition(system))

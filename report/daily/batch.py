@@ -53,7 +53,7 @@ def _on_cluster(orders: Sequence[Order], scheduler: str, workshop: Workshop) -> 
         client = Client(scheduler, set_as_default=False, timeout=30)  # type: ignore[no-untyped-call]
         with client:
             client.wait_for_workers(1, timeout=60)
-            shares = _shares(orders, 2 * len(client.nthreads()))
+            shares = _shares(orders, 2 * len(client.nthreads()))  # type: ignore[no-untyped-call]
             futures = [client.submit(build_all, share, remote, pure=False) for share in shares]
             for share, future in zip(shares, futures, strict=True):
                 for order, built in zip(share, future.result(), strict=True):

@@ -29,35 +29,41 @@ def run_daily(
 
     `now` decides which bars are final. `clock` is the true time, by which a forecast is live.
     """
+    runs: list[Run] = []
+    for name, load in configs.items():
+        try:
+            runs.append(Run(name, Archive(load()), listener))
+        except Exception as error:
+            listener(Event(name, error))
+
     calendars = Calendars()
     with ExitStack() as locks, Workshop() as workshop:
-        runs: list[Run] = []
-        for name, load in configs.items():
-            try:
-                run = Run(name, Archive(load()), listener)
-                locks.enter_context(_lock(run.archive, runs))
-                run.archive.ledger.check()
-                runs.append(run)
-            except Timeout:
-                listener(Event(name, "Nothing is due: another job is at work on this folder."))
-            except Exception as error:
-                listener(Event(name, error))
+        ready: list[Run] = []
         for run in runs:
             with run.guard():
+                try:
+                    locks.enter_context(_lock(run.archive, ready))
+                except Timeout:
+                    run.tell("Nothing is due: another job is at work on this folder.")
+                    continue
+                run.archive.ledger.check()
                 _find_due(run, calendars, now)
+                ready.append(run)
 
-        if any(backfill or run.due for run in runs):
+        if any(backfill or run.due for run in ready):
             from report.daily.production import Production
 
-            production = Production(runs, calendars, workshop, now, clock, backfill)
+            production = Production(ready, calendars, workshop, now, clock, backfill)
             if backfill:
                 production.backfill()
             production.publish()
 
-        for run in runs:
+        for run in ready:
             with run.guard():
                 update_listings(run.archive, workshop)
-            post.send_reports(run, workshop)
+            with run.guard():
+                post.send_reports(run, workshop)
+        for run in runs:
             with run.guard():
                 post.send_alert(run, now.date(), workshop)
 

@@ -1,6 +1,7 @@
 """Decides which mail is owed, and writes it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -38,38 +39,38 @@ def send_reports(run: Run, workshop: Workshop) -> None:
     archive, mail = run.archive, run.archive.config.mail
     if not mail:
         return
-    refused = []
-    with run.guard():
-        for subject, owed in archive.ledger.unsent_mail().items():
-            recipients = [recipient for recipient in owed if recipient in mail.to]
-            if subject.startswith(_ALERT) or not recipients:
-                continue
-            if letter := _daily_letter(archive, date.fromisoformat(subject), workshop):
-                refused += _send_once(archive, subject, letter, recipients)
-                if set(recipients) - set(refused):
-                    run.tell(f"Mailed the report for {subject}.")
-        _refuse(refused)
+    refused: list[str] = []
+    for subject, owed in archive.ledger.unsent_mail().items():
+        recipients = [recipient for recipient in owed if recipient in mail.to]
+        if subject.startswith(_ALERT) or not recipients:
+            continue
+        if letter := _daily_letter(archive, date.fromisoformat(subject), workshop):
+            bounced = send(letter, recipients, mail)
+            refused += bounced
+            if accepted := set(recipients) - set(bounced):
+                archive.ledger.mark_sent(subject, accepted)
+                run.tell(f"Mailed the report for {subject}.")
+    _refuse(refused)
 
 
 def send_alert(run: Run, today: date, workshop: Workshop) -> None:
-    """The same failure is told once a day, however often the job runs."""
+    """The same failure is told once a day, or each time if the ledger is what fails."""
     archive, mail = run.archive, run.archive.config.mail
     if not (mail and mail.alert and run.failures):
         return
     failures = [f"{event.subject}: {event.news}" for event in run.failures]
     subject = " ".join([_ALERT, str(today), *failures])
-    archive.ledger.queue_mail(subject, mail.alert)
-    if recipients := archive.ledger.unsent_mail().get(subject):
-        renderer = workshop.renderer(archive.config.output)
-        letter = _letter(renderer, "alert", [], name=run.name, failures=failures)
-        _refuse(_send_once(archive, subject, letter, recipients))
-
-
-def _send_once(archive: Archive, subject: str, letter: Letter, recipients: list[str]) -> list[str]:
-    assert archive.config.mail
-    refused = send(letter, recipients, archive.config.mail)
-    archive.ledger.mark_sent(subject, set(recipients) - set(refused))
-    return refused
+    with suppress(ReportError):
+        archive.ledger.queue_mail(subject, mail.alert)
+        if subject not in archive.ledger.unsent_mail():
+            return
+    renderer = workshop.renderer(archive.config.output)
+    refused = send(
+        _letter(renderer, "alert", [], name=run.name, failures=failures), mail.alert, mail
+    )
+    with suppress(ReportError):
+        archive.ledger.mark_sent(subject, mail.alert)
+    _refuse(refused)
 
 
 def _refuse(refused: list[str]) -> None:

@@ -52,7 +52,7 @@ def test_without_skill_the_forecast_is_no_change(tmp_path):
     prices = write_prices(tmp_path, made_up_market())
     results = analyze(target="BBB.KS", tickers="SPY", prices=prices)
     assert (results.forecast.value, results.market.gap) == (results.forecast.base, None)
-    assert "No model has been shown to beat" in html(results)
+    assert "no model clearly beats" in html(results)
 
 
 def test_the_interval_follows_volatility(tmp_path):

@@ -76,9 +76,7 @@ class Desk:
         return (self.reports / name).read_text(encoding="utf-8")
 
     def ledger(self):
-        return pd.read_csv(
-            self.reports / "ledger.csv", index_col="for", float_precision="round_trip"
-        )
+        return pd.read_csv(self.reports / "ledger.csv", index_col="for")
 
     def files(self):
         paths = (path for path in self.reports.rglob("*") if ".featreport" not in path.parts)

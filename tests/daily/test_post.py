@@ -61,3 +61,11 @@ def test_the_owner_is_told_of_a_failure_once(desk, smtp):
         "featreport 실패: daily.toml",
     )
     assert "stale" in message.get_content()
+
+
+def test_the_owner_is_told_even_if_the_ledger_cannot_be_used(desk, smtp):
+    desk.configure(mail=smtp.settings | {"alert": "owner@example.com"})
+    (desk.reports / ".featreport" / "ledger.sqlite").mkdir(parents=True)
+    desk.fail()
+    ((_, message),) = smtp.messages
+    assert "ledger.sqlite" in message.get_content()
