@@ -21,6 +21,7 @@ class Digest:
         self.classifying = results.data.task == "classification"
         self.error = "log_loss" if self.classifying else "rmse"
         self.ran = {name: m for name, m in results.methods.items() if m.status == "ran"}
+        self._kept = [set(method.selected) for method in self.ran.values()]
         self.variables = [column.name for column in results.data.columns if column.used]
         self.colours = {"baseline": palette.GREY}
         self.colours.update(zip(results.methods, cycle(palette.METHODS)))
@@ -73,20 +74,20 @@ class Digest:
             rows -= len(shown[status])
         return shown
 
-    @cached_property
-    def choices(self) -> dict[str, list[tuple[bool, float | None]]]:
-        """For each variable and each method that ran: whether it was kept, and how often."""
-        kept = [(set(method.selected), method.frequency) for method in self.ran.values()]
-        return {
-            name: [
-                (name in chosen, shares.get(name, 0) if shares else None) for chosen, shares in kept
-            ]
-            for name in self.status
-        }
+    def choices(self, variable: str) -> list[tuple[bool, int | None]]:
+        """For each method that ran: whether it kept the variable, and in what % of resamples."""
+        resampled = self.results.split.resamples
+        return [
+            (
+                variable in kept,
+                round(100 * method.frequency.get(variable, 0)) if resampled else None,
+            )
+            for kept, method in zip(self._kept, self.ran.values(), strict=True)
+        ]
 
     @cached_property
     def unanimous(self) -> list[str]:
-        return [name for name, row in self.choices.items() if all(kept for kept, _ in row)]
+        return [name for name in self.status if all(name in kept for kept in self._kept)]
 
     def by_width(self, method: MethodResult) -> tuple[list[Exhibit], list[Exhibit]]:
         """The exhibits that take half of the page's width, and those that take all of it."""

@@ -38,6 +38,7 @@ def build_environment(output: OutputOptions) -> tuple[Environment, Wording]:
         apart=numbers.apart,
         aligned=numbers.aligned,
         mixed=numbers.mixed,
+        share=numbers.share,
         ratio=numbers.ratio,
         column=numbers.column,
         scaled=lambda values, factor: [value * factor for value in values],

@@ -34,7 +34,7 @@ def features_rows(results: Results) -> list[Sequence[object]]:
             row = [column, evidence.status, evidence.reason, group, *_effect(evidence, column)]
             row += [evidence.share, *evidence.share_interval, evidence.p, evidence.q]
             for name, method in ran.items():
-                frequency = method.frequency.get(column, 0) if method.frequency else None
+                frequency = method.frequency.get(column, 0) if results.split.resamples else None
                 row += [int(column in selected[name]), frequency]
             rows.append(row)
     return rows

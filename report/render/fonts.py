@@ -13,6 +13,8 @@ CJK = {
 }
 # Style sheets and scripts add these to a page.
 ALWAYS = frozenset(map(ord, "·–…↑↓")) | frozenset(range(0x20, 0x7F))
+# Pango keeps a space in the font of the word before it.
+SPACES = frozenset(map(ord, " \xa0"))
 # Ligatures and contextual forms are left out: they would redraw a name such as `a->b`.
 FEATURES = (b"kern", b"tnum", b"mark", b"ccmp", b"ljmo", b"vjmo", b"tjmo")
 
@@ -46,7 +48,7 @@ class Fonts:
         ]
         for weight, face in self._cjk.items():
             if any(code in face.unicodes for code in beyond):
-                fonts.append(Embedded("Report CJK", weight, _subset(face, beyond)))
+                fonts.append(Embedded("Report CJK", weight, _subset(face, beyond | SPACES)))
         return fonts
 
 

@@ -1,4 +1,4 @@
-"""Korean particles, whose form depends on the last sound of the word before them."""
+"""Korean typesetting: particles that suit the word before them, and words kept on one line."""
 
 import re
 from typing import Literal
@@ -27,6 +27,18 @@ READINGS: tuple[tuple[str, Ending], ...] = (
     (r"(?i)(ng|[aeiou][mn]e|ck|ook|(?<![aeiou])[aeiou][bcpt])$", "consonant"),
     (r"(?i)[a-z]$", "vowel"),
 )
+
+
+# Markup, and the text that becomes the PDF's title and bookmarks, is matched so as to be skipped.
+IN_WORD = re.compile(
+    r"(?s)(<head>.*?</head>|<svg.*?</svg>|<h2 id.*?</h2>|<h3.*?</h3>|<[^>]*>)"
+    r"|(?:(?<=[\w%’)])|(?<=</var>)|(?<=</b>))(?=[가-힣])|(?<=[가-힣])(?=\()"
+)
+
+
+def keep_words_whole(page: str) -> str:
+    """Does the work of `word-break: keep-all`, which WeasyPrint lacks, with word joiners."""
+    return IN_WORD.sub(lambda match: match[1] or "\u2060", page)
 
 
 def with_particle(word: str, particle: str) -> Markup:

@@ -69,7 +69,9 @@ def mixed(values: Iterable[float | None]) -> list[str]:
     return [fixed(value, max(0, 1 - smallest, 2 - largest)) for value in values]
 
 
-def column(values: Iterable[float | None]) -> tuple[list[str], str]:
+def column(
+    values: Iterable[float | None], digits: int = 3, sign: bool = False
+) -> tuple[list[str], str]:
     """For a narrow column: its cells, and the power of ten for its heading if they need one."""
     values = list(values)
     sizes = sorted(abs(value) for value in values if value) or [1]
@@ -77,8 +79,10 @@ def column(values: Iterable[float | None]) -> tuple[list[str], str]:
     power = 0 if 1e-3 <= typical < 1e6 else 3 * math.floor(math.log10(typical) / 3)
     if not power:
         whole = all(size % 1 == 0 for size in sizes)
-        return [fixed(value, 0) for value in values] if whole else aligned(values), ""
-    cells = aligned(None if value is None else value / 10.0**power for value in values)
+        return [fixed(value, 0, sign) for value in values] if whole else aligned(
+            values, digits, sign
+        ), ""
+    cells = aligned((value and value / 10.0**power for value in values), digits, sign)
     return cells, f" ×10{str(power).translate(SUPERSCRIPTS)}"
 
 
@@ -92,6 +96,10 @@ def percent(share: float | None, places: int | None = None, sign: bool = False) 
         places = int(0 < abs(share) < 0.0995 or 0.995 <= share < 1)
         return fixed(100 * share, places, sign).removesuffix(".0") + "%"
     return fixed(100 * share, places, sign) + "%"
+
+
+def share(value: float) -> str:
+    return percent(value, 1) if value >= 0.0005 else "<0.1%"
 
 
 def ratio(value: float | None) -> str:

@@ -40,8 +40,8 @@ class Pages:
         fonts = self.render("styles/fonts.html.j2", fonts=self.fonts.embedded(page))
         return page.replace(FONT_SLOT, fonts, 1)
 
-    def report(self, results: Results, name: str = "report", screen: bool = True) -> str:
-        return self.render(f"{name}.html.j2", screen=screen, **self._context(results))
+    def report(self, results: Results, screen: bool = True, brief: bool = False) -> str:
+        return self.render("report.html.j2", screen=screen, brief=brief, **self._context(results))
 
     def summary(self, results: Results) -> list[str]:
         return self.lines("summary.txt.j2", **self._context(results))

@@ -9,6 +9,7 @@ from typing import Any
 
 from report.config.output import OutputOptions
 from report.errors import ReportError
+from report.render.korean import keep_words_whole
 from report.render.pages import Pages
 from report.render.printer import Printed
 from report.results import Results
@@ -39,14 +40,16 @@ class Press:
     def print(self, results_json: bytes) -> Printed:
         self._log.flush()
         results = Results.model_validate_json(results_json)
-        names = ["report"] * ("pdf" in self._output.format) + ["brief"] * self._output.brief
+        wanted = {"report": "pdf" in self._output.format, "brief": self._output.brief}
         files = {
-            f"{name}.pdf": self._pdf(self._pages.report(results, name, screen=False))
-            for name in names
+            f"{name}.pdf": self._pdf(self._pages.report(results, False, brief=name == "brief"))
+            for name in filter(wanted.get, wanted)
         }
         return Printed(files, warnings=_warnings(self._log.buffer))
 
     def _pdf(self, page: str) -> bytes:
+        if self._output.lang == "ko":
+            page = keep_words_whole(page)
         document = self._weasyprint.HTML(string=page, url_fetcher=self._fetcher)
         return bytes(document.write_pdf(stylesheets=[self._styles]))
 

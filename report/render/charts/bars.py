@@ -25,11 +25,12 @@ def bars(
     intervals: Sequence[Interval | None] | None = None,
     threshold: float | None = None,
     limit: float | None = None,
+    least: float = 0,
 ) -> list[Bar]:
-    """What lies further from zero than `limit` runs to the edge, and does not squeeze the rest."""
+    """The scale reaches `least`, so that trifles look small, and ends at ±`limit`."""
     intervals = intervals or [None] * len(values)
     ends = [end for interval in intervals if interval for end in interval]
-    known = [0, *(value for value in (*values, *ends, threshold) if value is not None)]
+    known = [0, least, *(value for value in (*values, *ends, threshold) if value is not None)]
     low, high = min(known), max(known)
     if limit:
         low, high = max(low, -limit), min(high, limit)

@@ -82,7 +82,9 @@ def plot(
     series = [line for line in series if any(y is not None for y in line.y)][:MOST_LINES]
     if dates:
         series = [replace(line, x=[_ordinal(x) for x in line.x]) for line in series]
-    xs = [x for line in series for x in line.x] + ([chosen[0]] if chosen else []) or [1]
+    xs = [x for line in series for x in line.x] or [1]
+    if chosen and not min(xs) - 1e-5 * abs(min(xs)) <= chosen[0] <= max(xs) + 1e-5 * abs(max(xs)):
+        chosen = None
     ys = [y for line in series for y in chain(line.y, *line.band or ()) if y is not None]
     if dates or log_x:
         x_axis = (date_axis if dates else log_axis)(xs, lang)
@@ -93,7 +95,7 @@ def plot(
     y_axis = linear_axis([*ys, *y_range], lang, "y" in percent, pad=0.04)
 
     gutter = round(5 + max(fonts.width(tick, TEXT_SIZE) for tick in y_axis.ticks.values()))
-    top, bottom = 13 if chosen else 5, height - 15
+    top, bottom = 13 if chosen else 7, height - 15
     right = gutter + bottom - top if square else width - 8
     frame = Frame(x_axis, y_axis, Box(gutter, top, right, bottom))
     strokes = _strokes(series, frame, colour)
