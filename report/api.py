@@ -48,7 +48,8 @@ class Results(results.Results):
     def _repr_html_(self) -> str:
         # In a frame of its own, so that the report's styles leave the notebook's alone.
         page = escape(html(self))
-        return f'<iframe title="featreport" srcdoc="{page}" style="width:100%;height:40rem;border:0"></iframe>'
+        size = "width:100%;height:40rem;border:0"
+        return f'<iframe title="featreport" srcdoc="{page}" style="{size}"></iframe>'
 
 
 def analyze(
@@ -91,4 +92,4 @@ def load(path: Location) -> Results:
 
 
 def _frame(rows: list[Sequence[object]]) -> pd.DataFrame:
-    return pd.DataFrame(rows[1:], columns=pd.Index(rows[0]))
+    return pd.DataFrame(rows[1:], columns=list(map(str, rows[0])))

@@ -3,7 +3,8 @@
 import numpy as np
 
 from report.analysis import records, scoring
-from report.analysis.checks import Judged, check_models, check_table
+from report.analysis.checks import check_models, check_table
+from report.analysis.checks.models import Judged
 from report.analysis.comparison import Judge, recommend
 from report.analysis.diagnostics import diagnose
 from report.analysis.estimator import hand_over
@@ -15,7 +16,7 @@ from report.analysis.workers import Progress, Workers, open_workers
 from report.config import Config
 from report.dataset import Dataset, Quoted
 from report.methods import Method
-from report.results import Baseline, MethodResult, Results
+from report.results import Baseline, MethodResult, Results, Scores
 from report.results.verdict import Verdict
 from report.study.models import LinearModel
 from report.study.sample import Sample, Sampler
@@ -64,7 +65,7 @@ def _assess(
         scores = _scores(study, whole, run, predictions[run.name])
         versus = judge.compare(unseen[run.name], unseen["baseline"])
         fields = records.describe_fit(study, run) | scores | {"versus_baseline": versus}
-        return MethodResult(status="ran", **fields)
+        return MethodResult.model_validate({"status": "ran", **fields})
 
     outcomes = {run.name: outcome(run) for run in runs}
     baseline = Baseline(
@@ -110,10 +111,10 @@ def _size(run: Run) -> float:
     return float(np.count_nonzero(run.final.strength))
 
 
-def _scores(study: Study, whole: Sample, run: Run, predicted: Predicted) -> dict[str, object]:
+def _scores(study: Study, whole: Sample, run: Run, predicted: Predicted) -> dict[str, Scores]:
     scores = scoring.score_parts(study, predicted)
     scores["train"]["bic"] = whole.bic(run.final) if isinstance(run.final, LinearModel) else None
-    return {**scores}
+    return scores
 
 
 def _next(study: Study, sampler: Sampler, run: Run | None, quoted: Quoted) -> float:

@@ -51,7 +51,7 @@ class Judge:
         error, freedom = self.standard_error(theirs - own)
         # Differences of rounding size are no evidence, however regular.
         p = float(stdtr(freedom, -mean / max(error, 1e-6 * reference)))
-        margin = error * stdtrit(freedom, 1 - LEVEL)
+        margin = error * float(stdtrit(freedom, 1 - LEVEL))
         power = 0.5 if self.study.task == "regression" else 1
         low, gain, high = (
             1 - max(0, 1 - (mean + m) / reference) ** power for m in (-margin, 0, margin)

@@ -75,5 +75,5 @@ def _confusion(chances: Array, actual: Array, classes: list[str]) -> Matrix:
         facts={"right": int(counts.trace()), "rows": len(actual)},
         rows=classes,
         columns=classes,
-        values=counts.tolist(),
+        values=[[*row] for row in counts.tolist()],
     )

@@ -11,6 +11,7 @@ import scipy
 import sklearn
 from pydantic_core import to_jsonable_python
 
+from report.analysis.refinement import own_coefficients
 from report.analysis.runner import Run
 from report.analysis.scoring import Predicted, all_classes, validation_rows
 from report.analysis.stability import stability_index
@@ -93,7 +94,7 @@ def describe_fit(study: Study, run: Run) -> dict[str, Any]:
     }
     if not isinstance(run.final, LinearModel):
         return fields
-    intercepts, slopes = run.final.in_own_units(study.y_center, study.y_scale)
+    intercepts, slopes = own_coefficients(study, run.final)
     place = {name: at for at, name in enumerate(study.layout.kinds)}
     order = np.argsort(
         np.array([place[name] for name in names])[study.encoder.owner], kind="stable"

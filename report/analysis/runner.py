@@ -53,7 +53,8 @@ class Run:
         except Exception as error:
             if self.failure is None:
                 self.failure = error
-                log.warning("%s failed: %s", self.name, error, exc_info=error)
+                log.warning("%s failed: %s", self.name, error)
+                log.debug("Traceback", exc_info=error)
 
     def best(self, folds: Sequence[Fold]) -> int:
         """The allowed setting with the lowest loss on these folds; of equals, the simplest."""
@@ -85,7 +86,7 @@ def run_methods(
     # A fit on one set of rows serves every fold, inner or outer, that trains on that set.
     outer = {fold.train for fold in plan.folds}
     scored_on: dict[Part, set[Part]] = defaultdict(set, {plan.train: set()})
-    for fold in (inner for fold in plan.folds for inner in (fold, *fold.inner)):
+    for fold in (each for top in plan.folds for each in (top, *top.inner)):
         scored_on[fold.train].add(fold.valid)
 
     def search(train: Part) -> None:

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +13,8 @@ from joblib import cpu_count
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import threadpool_limits
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Progress = Callable[[str, int, int], None]
 """Called with a stage's name, the steps done and the steps in all."""
 
@@ -41,8 +42,7 @@ class Workers:
         """Starts the work, and gives a function that waits for its result."""
         if self.pool is None:
             return work
-        future: Future[Result] = self.pool.submit(work)
-        return future.result
+        return self.pool.submit(work).result
 
     def _reported(self, results: Iterator[Result], stage: str, total: int) -> Iterator[Result]:
         for done, result in enumerate(results, 1):

@@ -1,10 +1,10 @@
-"""The `featreport` command. Each subcommand loads what it needs, so that help and errors are quick."""
+"""The `featreport` command. Subcommands load what they need, so help and errors are quick."""
 
 import gc
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from typing import NoReturn
 
@@ -30,45 +30,42 @@ def main() -> NoReturn:
 
 def execute(arguments: Sequence[str]) -> int:
     """Runs a command line and gives its exit code."""
-    debug = "--debug" in arguments
-    handler = _Warnings(debug)
-    logging.getLogger("report").addHandler(handler)
+    log, handler = logging.getLogger("report"), _Complaints()
+    log.setLevel(logging.DEBUG if "--debug" in arguments else logging.WARNING)
+    log.addHandler(handler)
     try:
         return _app()([word for word in arguments if word != "--debug"]) or 0
     except CycloptsError as error:
         complain(" ".join(str(error).split()))
         return 2
+    except BrokenPipeError:  # the reader of our output, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except KeyboardInterrupt:
         return 130
     except Exception as error:
         return fail(error)
     finally:
-        logging.getLogger("report").removeHandler(handler)
+        log.removeHandler(handler)
 
 
 def _app() -> App:
     app = App(
         name="featreport",
         help="Which variables matter for a target, and how far the answer can be trusted.",
-        help_epilogue="Exit codes: 0 done, 2 something to change, 1 other. --debug shows tracebacks.",
+        help_epilogue="Exits 0 when done, 2 if you must change something, else 1. See --debug.",
         help_format="plaintext",
         version=lambda: version("featreport"),
         result_action="return_value",
         exit_on_error=False,
         print_error=False,
     )
-    for position, command in enumerate([run, market, daily, schedule, render, inspect, init]):
+    commands: list[Callable[..., object]] = [run, market, daily, schedule, render, inspect, init]
+    for position, command in enumerate(commands):
         app.command(command, sort_key=position)
     return app
 
 
-class _Warnings(logging.Handler):
-    def __init__(self, debug: bool) -> None:
-        super().__init__(logging.WARNING)
-        self.debug = debug
-
+class _Complaints(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        if self.debug:
-            complain(self.format(record))
-        elif not record.exc_info:
-            complain(record.getMessage())
+        complain(self.format(record))

@@ -18,7 +18,7 @@ def complain(text: str) -> None:
 
 def fail(error: Exception, subject: str = "") -> int:
     """Says what went wrong, and gives the exit code. Only --debug shows the traceback."""
-    logging.getLogger("report").error("Traceback", exc_info=error)
+    logging.getLogger("report").debug("Traceback", exc_info=error)
     if isinstance(error, ReportError):
         complain(f"{subject}{error}")
         return error.exit_code

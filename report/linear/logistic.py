@@ -171,7 +171,7 @@ class Logistic:
 def _working_set(coef: Array, gradient: Array, l1: float) -> Array:
     """The intercepts, the non-zero coefficients, and the zeros that most want to move."""
     pull = np.where(coef == 0, np.abs(gradient), 0)
-    room = max(50, np.count_nonzero(coef))
+    room = max(50, int(np.count_nonzero(coef)))
     bar = np.partition(pull, -room, axis=None)[-room] if pull.size > room else 0
     working = (coef != 0) | (pull > max(l1, bar))
     working[0] = True

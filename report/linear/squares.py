@@ -67,7 +67,7 @@ class Squares:
 
     def _solve(self, terms: Array | slice, l2: float) -> Array:
         if self.exact and not l2:
-            return np.linalg.lstsq(self.x[:, terms], self.y, rcond=RANK_CUTOFF)[0]
+            return np.asarray(np.linalg.lstsq(self.x[:, terms], self.y, rcond=RANK_CUTOFF)[0])
         ridge = self.n * max(l2, JITTER)
         if self.gram is not None:
             return solve_positive(self.gram[terms][:, terms], self.xy[terms], ridge)

@@ -129,8 +129,10 @@ class Grove:
 
     def impurity(self) -> Array:
         """Each group's share of the fall in impurity at the splits."""
-        falls = sum(tree.nodes.compute_feature_importances(normalize=False) for tree in self.trees)
-        return np.array([falls[group].sum() for group in self.groups]) / (np.sum(falls) or 1)
+        by_tree = [tree.nodes.compute_feature_importances(normalize=False) for tree in self.trees]
+        falls = np.sum(by_tree, axis=0)
+        total = falls.sum() or 1
+        return np.array([falls[group].sum() / total for group in self.groups])
 
     def out_of_bag(self, counts: list[int]) -> tuple[list[float], float]:
         """The error of the first trees together, for each count, and that of an average tree."""
@@ -158,10 +160,12 @@ class Grove:
 
 
 def grow(sample: Sample, count: int, tried: int, leaf: int, bag: int) -> Grove:
-    """`count` trees that try `tried` features a split, each on `bag` rows drawn with replacement."""
+    """`count` trees that try `tried` features a split, each on `bag` rows drawn at random."""
     from sklearn.tree import DecisionTreeRegressor
 
     matrix, y = sample.table(most=max(2, min(count, 20)) * bag)
+    # Rounding error would break ties between splits, and so make the trees depend on units.
+    y = y.astype(np.float32).astype(float)
     columns = Columns.learn(sample, matrix)
     x, levels = columns.split(matrix)
     watched = np.random.default_rng(sample.seed).permutation(len(y))[:2000]

@@ -77,7 +77,7 @@ def learn_encoder(
     frame: pd.DataFrame, rows: Array, numbers: list[str], categories: list[str]
 ) -> Encoder:
     """No feature may be constant on `rows`."""
-    centers, scales, gaps = [np.empty(0)], [np.empty(0)], [np.empty(0, dtype=bool)]
+    centers, scales, gaps = [np.empty(0)], [np.empty(0)], [np.empty(0)]
     for _, block in number_blocks(frame, numbers):
         values = block[rows]
         # A power of two divides exactly, and keeps squares from overflowing.
@@ -85,7 +85,7 @@ def learn_encoder(
         values /= size
         centers.append(np.nanmean(values, axis=0) * size)
         scales.append(np.nanstd(values, axis=0) * size)
-        gaps.append(np.isnan(values).any(axis=0))
+        gaps.append(np.isnan(values).sum(axis=0))
     levels = {name: _choose_levels(frame[name].iloc[rows]) for name in categories}
     for name, kept in levels.items():
         shares = np.bincount(level_codes(frame[name], kept)[rows])[1:] / len(rows)

@@ -161,7 +161,7 @@ def _read_target(column: pd.Series, kind: str, task: str | None) -> tuple[Array,
         )
     levels = sorted(distinct)
     codes = pd.Index(levels).get_indexer(pd.Index(column))
-    names = [f"{level:.15g}" if kind == "number" else level for level in levels]
+    names = [f"{level + 0:.15g}" if kind == "number" else level for level in levels]
     return np.where(codes < 0, np.nan, codes), names
 
 

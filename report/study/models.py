@@ -66,6 +66,8 @@ class LinearModel:
     scaling: Scaling
     l2: float = 0
     converged: bool = True
+    shrunken: bool = True
+    """False for a plain fit on the features that it uses."""
 
     @property
     def strength(self) -> Array:

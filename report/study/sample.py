@@ -66,7 +66,7 @@ class Sampler:
 
     def _factor(self, chunk: int) -> Array:
         block = self._rows(self._study.plan.chunks[chunk])
-        return np.linalg.qr(block, mode="r") if len(block) > block.shape[1] else block
+        return np.asarray(np.linalg.qr(block, mode="r")) if len(block) > block.shape[1] else block
 
 
 def row_losses(study: Study, predicted: Array, y: Array) -> Array:
@@ -117,7 +117,7 @@ class Sample:
         """Least squares, or a logistic fit, on the features that a mask marks (default: all)."""
         terms = None if features is None else np.flatnonzero(features[self.encoder.owner])
         coef, converged = self.problem.fit(terms, 0, 0, start.coef if start else None)
-        return LinearModel(coef, self.scaling, 0, converged)
+        return LinearModel(coef, self.scaling, 0, converged, shrunken=False)
 
     def shrink(self, penalties: Iterable[tuple[float, float]]) -> list[LinearModel]:
         """Fits with each (λ1, λ2), on scikit-learn's elastic net scale, each from the last."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from report.results.record import Facts
 from report.results.verdict import Finding
 from report.study.study import LEAK, Study, thin
 
@@ -18,7 +19,7 @@ def identifiers(study: Study) -> Iterator[Finding]:
 
 
 def leaks(study: Study) -> Iterator[Finding]:
-    """`leak` is a column that alone gives the target away, and `suspicious` one that nearly does."""
+    """A `leak` alone gives the target away; a `suspicious` column nearly does."""
     exact, near = LEAK[study.task], SUSPICIOUS[study.task]
     kinds: dict[str, list[str]] = {"set_aside": [], "kept": [], "suspicious": []}
     for name, left in sorted(study.alone.items(), key=lambda item: item[1]):
@@ -57,8 +58,8 @@ def sums(study: Study) -> Iterator[Finding]:
     if left < 1e-6:
         parts = np.flatnonzero(np.abs(slopes) > max(1e-6, 3 * np.sqrt(left)))
         names = [encoder.numbers[at] for at in parts[np.argsort(-np.abs(slopes[parts]))]]
-        facts = {"kind": "sum", "explained": float(1 - left)}
-        yield Finding(code="leak", severity="warning", columns=names, facts={**facts})
+        facts: Facts = {"kind": "sum", "explained": float(1 - left)}
+        yield Finding(code="leak", severity="warning", columns=names, facts=facts)
 
 
 def near_duplicates(study: Study) -> Iterator[Finding]:
@@ -76,8 +77,8 @@ def near_duplicates(study: Study) -> Iterator[Finding]:
             )
         weakest = None if alike is None or len(numeric) < len(group) else float(alike.min())
         kind = "sum" if weakest is not None and weakest < 0.949 else "alike"
-        facts = {"kind": kind, "correlation": weakest, "groups": len(groups)}
-        yield Finding(code="near_duplicates", severity="note", columns=members, facts={**facts})
+        facts: Facts = {"kind": kind, "correlation": weakest, "groups": len(groups)}
+        yield Finding(code="near_duplicates", severity="note", columns=members, facts=facts)
         if alike is not None and 2 < len(group) <= 12:
             for twins in np.unique(alike >= IDENTICAL, axis=0):
                 if 1 < twins.sum() < len(group):

@@ -127,7 +127,9 @@ def _number(
     shape = None
     if shaped and form != "interaction":
         if form != "curved" and len(values) >= 200:
-            fit = PartialFit(court, controls, flexible)
+            # The other features may determine the curves, and leave only the line to be seen.
+            freer = PartialFit(court, controls, flexible)
+            fit = freer if np.ptp(freer.band(grid)) < 2 * np.ptp(fit.band(grid)) else fit
         at = _tidy(values[grid], np.ptp(values[grid]) / 20)
         shape = Shape(at=at, effect=rounded(fit.levels(grid)), band=fit.band(grid))
     direction = "depends" if form == "interaction" else direction

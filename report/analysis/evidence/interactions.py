@@ -21,7 +21,7 @@ def choose_factors(pool: Pool, residuals: Array, p_values: Array) -> Array:
         by_spread = np.argsort(-(pool.values[mains] ** 2 @ residuals**2), kind="stable")
         by_effect = np.argsort(p_values[pool.owners[mains, 0]], kind="stable")
         mains = mains[np.union1d(by_effect[: room // 2], by_spread[: room // 2])]
-    return mains
+    return np.asarray(mains)
 
 
 def product_scores(left: Array, right: Array, residuals: Array) -> Array:
@@ -41,7 +41,7 @@ def promising_pairs(pool: Pool, factors: Array, residuals: Array) -> Array:
     for third, own in zip(some, group, strict=True):
         others = apart & (group != own) & (group[:, None] != own)
         pairs += _leaders(product_scores(some, some, third) * others, 2, CLEAR + 1)
-    return factors[np.unique(np.array(pairs, dtype=int).reshape(-1, 2), axis=0)]
+    return np.take(factors, np.unique(np.array(pairs, dtype=int).reshape(-1, 2), axis=0))
 
 
 def _leaders(scores: Array, most: int, least: float) -> list[list[int]]:

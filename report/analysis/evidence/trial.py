@@ -75,6 +75,8 @@ class Court:
 
         # A richer form is named only if it explains clearly, and a good deal, more than the line.
         form, score = "linear", line
+        if p > 0.05:
+            return Trial(p, score, form, None, controls.columns)
         richer = max(bend, curve, key=lambda score: score.explained)
         if richer.explained > 1.25 * line.explained:
             decisive = min(bend.p / BEND, curve.p / CURVE) < line.p / LINE
