@@ -81,7 +81,9 @@ def test_files_that_the_system_will_not_let_grow(desk, friday, limit):
     assert b"Traceback" not in done.stderr
     assert_whole(desk, friday.expected)
     desk.succeed()
-    assert desk.files() == friday.expected
+    assert_whole(desk, friday.expected)
+    assert desk.sessions() == desk.ledger().index.tolist() == ["2024-09-20", "2024-09-23"]
+    assert desk.text("latest.html") == desk.text()
 
 
 def test_two_jobs_started_together(desk):

@@ -8,6 +8,7 @@ from report.config.market import MarketOptions
 from report.results.market import Notice, When
 from report.sources.market.bars import days
 from report.sources.market.listing import Listing
+from report.sources.market.symbols import CURRENCIES
 from report.sources.market.timing import Timing
 
 
@@ -49,6 +50,10 @@ def align(
         abroad = list(map(min, at_home, midnights))
         skipped = [False] * len(pairs)
         notices.append(target.notice("calendar"))
+    elif _closes_are_opens(target):
+        # Each move is then over as the next day begins, and bars of its own day would give it away.
+        abroad = [exchange.open(day) for day, _ in pairs]
+        notices.append(target.notice("snapshot"))
 
     listings, cutoffs = [target], {target.ticker: at_home}
     for side in sides:
@@ -84,3 +89,11 @@ def _follows_another_calendar(target: Listing, skipped: list[bool]) -> bool:
     """Whether the bars miss many sessions and also fall on holidays, as another country's do."""
     on_holidays = sum(not target.exchange.is_session(day) for day in days(target.bars))
     return sum(skipped) > 0.01 * len(skipped) and on_holidays > 0.005 * len(skipped)
+
+
+def _closes_are_opens(target: Listing) -> bool:
+    """Yahoo's close of a currency is often the rate at the start of that day."""
+    bars = target.bars
+    # In true bars, the move from open to close is typically half of the range.
+    travelled = (bars["close"] - bars["open"]).abs() / (bars["high"] - bars["low"])
+    return target.exchange.name == CURRENCIES and bool(travelled.dropna().median() < 0.15)

@@ -189,6 +189,12 @@ def test_a_negative_price_has_no_return(data):
         dataset("2020-04-21T12:00Z", **oil)
 
 
+def test_a_currencys_stale_close_is_not_forecast_from_the_day_it_missed(data):
+    made = dataset(target="KRW=X", tickers="^KS11,SPY,^GDAXI", prices=data / "prices")
+    returns = made.frame.filter(regex=" return$")
+    assert returns.drop(columns=made.quoted.target).corrwith(returns.iloc[:, -1]).abs().max() < 0.15
+
+
 def test_the_posts_table_is_reproduced(data):
     config = load_config(bundled_configs()["samsung_as_posted"], {"market.prices": data / "prices"})
     made = market_dataset(config, datetime.fromisoformat(MORNING)).frame
@@ -200,7 +206,7 @@ def test_the_posts_table_is_reproduced(data):
 def test_the_calendar_of_a_symbol_fits_its_real_bars(data, ticker):
     made = dataset("2024-12-20T12:00Z", target=ticker, prices=data / "prices")
     expected = sessions(ticker, made.frame["Date"].min(), made.frame["Date"].max())
-    assert notices(made) == []
+    assert [code for code, *_ in notices(made)] == ["snapshot"] * (ticker == "KRW=X")
     assert len(expected.symmetric_difference(made.frame["Date"])) < 0.01 * len(expected)
 
 
