@@ -68,7 +68,7 @@ def schedule(
     /,
     *,
     system: Annotated[
-        Literal["cron", "systemd", "launchd", "github"], Parameter(name=["--for", "--system"])
+        Literal["cron", "systemd", "launchd", "github"], Parameter(name="--for")
     ] = "cron",
 ) -> None:
     """Print a definition that runs the daily job for you. Nothing is installed.

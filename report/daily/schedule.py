@@ -34,26 +34,24 @@ class Schedule:
     config: Config
     when: When
     moments: list[datetime]
-    """A winter's and a summer's first run for each exchange, in its own time zone."""
+    """Each exchange's first run on a day in January, in its own time zone."""
 
     @classmethod
     def of(cls, path: Path, config: Config, now: datetime) -> Self:
         market, calendars = Archive(config).market, Calendars()
         when = market.when or "before-open"
-        moments = []
+        moments = {}
         for options in market.each_target():
             exchange = calendars.of(options.target, options, now)
             offset = exchange.closes + _AFTER_CLOSE
             if when == "before-open":
                 # A market that hardly closes has its report once the last day is over.
                 offset = max(exchange.opens - _BEFORE_OPEN, offset - timedelta(1), timedelta(0))
-            for month in (1, 7):
-                moments.append(
-                    datetime(now.year, month, 15, tzinfo=ZoneInfo(exchange.zone)) + offset
-                )
+            midnight = datetime(now.year, 1, 15, tzinfo=ZoneInfo(exchange.zone))
+            moments[exchange.name] = midnight + offset
         if re.search(r"[\x00-\x1f]", f"{path.absolute()}{config.output.dir}{sys.executable}"):
             raise UserError("A path with a line break cannot be scheduled. Rename its folder.")
-        return cls(path.absolute(), config, when, list(dict.fromkeys(moments)))
+        return cls(path.absolute(), config, when, list(moments.values()))
 
     def definition(self, system: System) -> str:
         if system == "launchd":
@@ -95,9 +93,11 @@ class Schedule:
         Where summer time moves the hour, the choice is never late for an open or early for a close.
         """
         times = set()
-        for winter, summer in zip(self.moments[::2], self.moments[1::2], strict=True):
-            here = [moment.astimezone(zone).replace(tzinfo=None) for moment in (winter, summer)]
-            here[1] -= timedelta(days=(summer.date() - winter.date()).days)
+        for moment in self.moments:
+            here = [
+                (moment + later).astimezone(zone).replace(tzinfo=None) - later
+                for later in (timedelta(0), timedelta(weeks=26))
+            ]
             first = min(here) if self.when == "before-open" else max(here)
             times |= {first.time(), (first + _RETRY).time()}
         return sorted(times)
