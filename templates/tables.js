@@ -33,11 +33,10 @@
 
   // A leading apostrophe keeps a spreadsheet from running a name as a formula.
   const field = (cell) => {
-    const value = cell.tagName === "TH" ? cell.textContent.trim() : valueOf(cell);
-    if (typeof value === "string") {
-      return `"${value.replace(/^(?=[=+\-@＝＋－＠])/, "'").replaceAll('"', '""')}"`;
-    }
-    return value === null ? "" : cell.textContent.replace(/[^<>]/g, "") + value + cell.textContent.replace(/[^%]/g, "");
+    const text = cell.textContent.trim();
+    const value = cell.tagName === "TH" || /[%<>●○]/.test(text) ? text : valueOf(cell);
+    if (typeof value !== "string") return value ?? "";
+    return `"${value.replace(/^(?=[=+\-@＝＋－＠])/, "'").replaceAll('"', '""')}"`;
   };
   const download = (table) => {
     const lines = [...table.rows].filter((row) => !row.hidden).map((row) => [...row.cells].map(field));

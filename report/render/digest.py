@@ -91,8 +91,9 @@ class Digest:
 
     def by_width(self, method: MethodResult) -> tuple[list[Exhibit], list[Exhibit]]:
         """The exhibits that take half of the page's width, and those that take all of it."""
-        wide = [e for e in method.exhibits if e.kind == "table" and len(e.columns) > 3]
-        return [e for e in method.exhibits if e not in wide], [*wide]
+        exhibits = [shown for exhibit in method.exhibits if (shown := _without_blanks(exhibit))]
+        wide: list[Exhibit] = [e for e in exhibits if e.kind == "table" and len(e.columns) > 3]
+        return [exhibit for exhibit in exhibits if exhibit not in wide], wide
 
     def terms(self, method: MethodResult) -> list[str]:
         """The terms that a linear model uses, those of its strongest variable first."""
@@ -134,3 +135,22 @@ def names_in(results: Results) -> Iterator[str]:
         if effect := evidence.effect:
             levels = (effect.start, effect.end, *(effect.shape.at if effect.shape else ()))
             yield from (level for level in levels if isinstance(level, str))
+
+
+def _without_blanks(exhibit: Exhibit) -> Exhibit | None:
+    """Leaves out columns with no value, and panels with no line to draw."""
+
+    def known(values: list[float | None]) -> int:
+        return len(values) - values.count(None)
+
+    if exhibit.kind == "table":
+        columns = {key: values for key, values in exhibit.columns.items() if known(values)}
+        return exhibit.model_copy(update={"columns": columns}) if columns else None
+    if exhibit.kind == "curves":
+        panels = {
+            key: lines
+            for key, lines in exhibit.panels.items()
+            if any(known(line.y) > 1 for line in lines)
+        }
+        return exhibit.model_copy(update={"panels": panels}) if panels else None
+    return exhibit if (exhibit.labels if exhibit.kind == "bars" else exhibit.values) else None

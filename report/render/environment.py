@@ -29,6 +29,8 @@ def build_environment(output: OutputOptions) -> tuple[Environment, Wording]:
         auto_reload=False,
         optimized=False,
     )
+    # Left as they are, a script's characters get their glyphs like any other text.
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False}
     wording = Wording(read_catalogue(folders, output.lang), environment)
     environment.globals.update(t=wording, lang=output.lang, output=output, zip=zip, palette=palette)
     environment.filters.update(

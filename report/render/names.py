@@ -18,7 +18,7 @@ def shortened(names: Iterable[str], fits: Callable[[str], bool]) -> dict[str, st
     alike = defaultdict(list)
     for name in dict.fromkeys(names):
         alike[_elided(visible(name), fits)].append(name)
-    short = {}
+    short: dict[str, str] = {}
     for label, group in alike.items():
         labels = [label]
         if len(group) > 1:

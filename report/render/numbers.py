@@ -76,7 +76,7 @@ def column(
     values = list(values)
     sizes = sorted(abs(value) for value in values if value) or [1]
     typical = min(sizes[-1], 100 * sizes[len(sizes) // 2])
-    power = 0 if 1e-3 <= typical < 1e6 else 3 * math.floor(math.log10(typical) / 3)
+    power = 0 if 1e-2 <= typical < 1e6 else 3 * math.floor(math.log10(typical) / 3)
     if not power:
         whole = all(size % 1 == 0 for size in sizes)
         return [fixed(value, 0, sign) for value in values] if whole else aligned(

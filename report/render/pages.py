@@ -54,6 +54,7 @@ class Pages:
     def _context(self, results: Results) -> dict[str, Any]:
         digest, data = Digest(results), results.data
         short = shortened(names_in(results), lambda name: self.fonts.width(name, 1) <= LONGEST_NAME)
+        short |= {level: self.wording(f"level.{level}") for level in ("(missing)", "(other)")}
         known = {
             "short": short,
             "target": data.target,

@@ -51,7 +51,7 @@ class Press:
         if self._output.lang == "ko":
             page = keep_words_whole(page)
         document = self._weasyprint.HTML(string=page, url_fetcher=self._fetcher)
-        return bytes(document.write_pdf(stylesheets=[self._styles]))
+        return bytes(document.write_pdf(stylesheets=[self._styles], pdf_tags=True))
 
     @cached_property
     def _pages(self) -> Pages:

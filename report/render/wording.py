@@ -2,11 +2,12 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from pathlib import Path
 from typing import Any, Self
 
-from jinja2 import Environment, Template
+from jinja2 import Environment, Template, UndefinedError
 from markupsafe import Markup
 
 from report.errors import UserError
@@ -51,6 +52,14 @@ class Wording:
         """The wording of a code, or the code as words where it has none, as with a plug-in's."""
         key = f"{group}.{code}"
         return self(key, **facts) if key in self else code.replace("_", " ").capitalize()
+
+    def first(self, keys: Iterable[str], /, **facts: Any) -> Markup:
+        """The first key that can be worded. A plug-in may reuse a key without having its facts."""
+        for key in keys:
+            if key in self:
+                with suppress(UndefinedError, TypeError):
+                    return self(key, **facts)
+        return Markup()
 
     def compiled(self, key: str) -> Template:
         if key not in self._compiled:

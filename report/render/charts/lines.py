@@ -82,7 +82,7 @@ def plot(
     series = [line for line in series if any(y is not None for y in line.y)][:MOST_LINES]
     if dates:
         series = [replace(line, x=[_ordinal(x) for x in line.x]) for line in series]
-    xs = [x for line in series for x in line.x] or [1]
+    xs = [x for s in series for x, y in zip(s.x, s.y, strict=False) if y is not None] or [1]
     if chosen and not min(xs) - 1e-5 * abs(min(xs)) <= chosen[0] <= max(xs) + 1e-5 * abs(max(xs)):
         chosen = None
     ys = [y for line in series for y in chain(line.y, *line.band or ()) if y is not None]

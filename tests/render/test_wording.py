@@ -1,0 +1,189 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from jinja2 import meta
+
+from report.config.output import OutputOptions
+from report.render import summary
+from report.render.environment import build_environment
+from report.results import MethodResult
+from report.results.exhibits import Bars, Curves, Line, Matrix, Table
+from report.results.verdict import Finding
+from tests.documents import changed, page_text
+from tests.tables import dated, linear_table, quick
+
+LANGUAGES = ["en", "ko"]
+CHECKS = Path(__file__).parents[2] / "report/analysis/checks"
+METHODS = {"methods": ["lasso", "rfe"], "method": "lasso"}
+FINDINGS = {
+    "identifier": [{}],
+    "leak": [{"kind": kind} for kind in ("set_aside", "kept", "sum")],
+    "suspicious": [{"kind": kind} for kind in ("suspicious", "together")],
+    "near_duplicates": [{"kind": k, "correlation": 0.96} for k in ("alike", "sum", "identical")],
+    "shuffled_time": [{}],
+    "trending": [{}],
+    "few_rows": [{"rows": 40, "test_rows": 12, "features": 90, "wide": w} for w in (True, False)],
+    "rare_class": [{"classes": ["a"], "fewest": 2}],
+    "few_values": [{"values": 4}],
+    "undated_series": [{}],
+    "shared_groups": [{"groups": 3}],
+    "duplicate_rows": [{"rows": 1}],
+    "loses_to_baseline": [METHODS | {"all": every} for every in (True, False)],
+    "negative_r2": [METHODS],
+    "not_converged": [METHODS | {"kind": kind} for kind in ("steps", "separated")],
+    "one_row": [{"row": 7}],
+    "drift": [{}],
+    "overfitting": [METHODS | {"train": 1.0, "cv": 2.0}],
+    "unstable_selection": [{}],
+    "tie": [METHODS],
+}
+
+
+def wording(lang):
+    return build_environment(OutputOptions(lang=lang))[1]
+
+
+def test_the_catalogues_have_the_same_keys():
+    assert wording("en").catalogue.keys() == wording("ko").catalogue.keys()
+
+
+def test_a_translation_needs_no_fact_that_the_english_lacks():
+    environment, english = build_environment(OutputOptions())
+    shared = {"target", "classes", "baseline", "total", "columns"}
+
+    def facts(text):
+        return meta.find_undeclared_variables(environment.parse(text))
+
+    for key, text in wording("ko").catalogue.items():
+        if key.startswith(("finding.", "exhibit.")):
+            assert facts(text) <= facts(english.catalogue[key]) | shared, key
+
+
+def test_every_check_has_wording():
+    source = "".join(path.read_text(encoding="utf-8") for path in CHECKS.glob("*.py"))
+    assert set(re.findall(r'code="(\w+)"', source)) == FINDINGS.keys()
+    parts = ("title", "text", "advice")
+    assert all(f"finding.{code}.{part}" in wording("en") for code in FINDINGS for part in parts)
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_warning_reaches_the_summary(plain, lang):
+    findings = [
+        Finding(code=code, severity="warning", columns=columns, facts=facts)
+        for code, variants in FINDINGS.items()
+        for facts in variants
+        for columns in (["x0"], ["x0", "x1"])
+    ]
+    results = changed(plain, findings=findings)
+    warnings, text = summary(results, lang)[2:], page_text(results, lang=lang)
+    assert len(warnings) == len(findings)
+    assert all(line.partition(": ")[2] in text for line in warnings)
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_exhibit_is_worded_from_its_own_facts(plain, classes, lang):
+    known = {"target": "y", "classes": [], "total": 3, "auc": 0.7}
+    t = wording(lang).knowing(**known)
+    for results in (plain, classes):
+        exhibits = [shown for method in results.methods.values() for shown in method.exhibits]
+        for shown in exhibits + results.diagnostics:
+            keys = [key for key in t.catalogue if key.startswith(f"exhibit.{shown.key}.")]
+            assert f"exhibit.{shown.key}.title" in keys
+            for key in keys:
+                if key.count(".") == 2 or key.split(".")[2] in shown.panels:
+                    t(key, item=shown, **shown.facts)
+
+
+def test_korean_has_no_english_left(plain, classes):
+    names = "featreport run data csv target set study resamples methods trees python numpy scipy"
+    names += " Python pandas scikit learn features results json forest alpha ratio threshold mean"
+    names += " max rows colour red blue SelectFromModel"
+    for results in (plain, classes):
+        text = page_text(results, lang="ko").replace(results.data.source.sha256, "")
+        assert set(re.findall("[A-Za-z][a-z]{2,}[A-Za-z]*", text)) <= set(names.split())
+
+
+def test_the_answer_states_the_results(plain):
+    plain = changed(plain, verdict=changed(plain.verdict, features=plain.verdict.features[:2]))
+    gain = plain.methods[plain.verdict.recommended].versus_baseline.gain
+    headline, prediction = summary(plain)[:2]
+    assert headline == "x0 and x1 have confirmed links to y."
+    assert f"with {gain:.0%} less error than always guessing the average" in prediction
+    assert summary(plain, "ko")[0] == "y와 관련이 확인된 변수는 x0, x1입니다."
+
+
+def test_noise_is_explained_as_a_normal_result():
+    results = quick(linear_table().assign(y=np.random.default_rng(5).normal(size=200)))
+    assert summary(results)[0] == (
+        "No variable has a confirmed link to y, and no model beats always guessing the average."
+    )
+    assert "This is a normal result" in page_text(results)
+
+
+def test_a_random_walk_loses_to_no_change():
+    walks = linear_table(seed=3).assign(y=np.random.default_rng(4).normal(size=200)).cumsum()
+    assert "no model beats “no change”" in summary(quick(dated(walks)))[0]
+
+
+@pytest.mark.parametrize("recommended", ["baseline", "lasso"])
+def test_no_model_beats_is_not_said_when_one_does(plain, recommended):
+    methods = {
+        name: changed(method, versus_baseline=changed(method.versus_baseline, better=name == "rfe"))
+        for name, method in plain.methods.items()
+    }
+    verdict = changed(plain.verdict, beats_baseline=False, recommended=recommended)
+    text = page_text(changed(plain, methods=methods, verdict=verdict))
+    assert not re.search("(?i)no (model|method) beats", text)
+    assert "Recursive elimination did beat it in the final test" in text
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("options", [{}, {"holdout": 0, "resamples": 0}])
+def test_one_variable_in_tiny_units(study, lang, options):
+    frame = linear_table(rows=60)[["x0", "y"]] * 1e-8
+    text = page_text(study(frame, **options), lang=lang)
+    assert "×10⁻⁸" in text
+    assert not re.search(r"\b(None|nan|inf|1 variables)\b", text)
+
+
+def test_skipped_and_failed_methods_are_shown_with_their_reasons(classes):
+    failed = MethodResult(status="failed", reason="MemoryError")
+    results = changed(classes, methods=classes.methods | {"forest": failed})
+    text = page_text(results)
+    assert "It was skipped here. It applies only to a target that is a quantity." in text
+    assert "It failed here (MemoryError)" in text
+    assert "Random forest failed" in summary(results)[-1]
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_every_method_failing_still_gives_the_verdict(plain, lang):
+    methods = dict.fromkeys(plain.methods, MethodResult(status="failed", reason="ValueError"))
+    verdict = changed(
+        plain.verdict,
+        recommended="baseline",
+        best="baseline",
+        beats_baseline=False,
+        versus_full=None,
+    )
+    text = page_text(changed(plain, methods=methods, verdict=verdict), lang=lang)
+    assert wording(lang)("answer.prediction.no_model", target="y").striptags() in text
+
+
+def test_a_plug_in_needs_no_wording(plain):
+    line = Line(name="inner_loss", x=[1, 2, 3], y=[3, None, 1])
+    exhibits = [
+        Bars(key="mutual_information", labels=["x0"], series={"bits": [0.25]}),
+        Bars(key="importance", labels=["x0"], series={"importance": [None]}),
+        Curves(key="progress", panels={"early": [line, changed(line, name="outer", y=[1, 2, 3])]}),
+        Table(key="ranks", labels=["x1"], columns={"mean_rank": [1.5]}),
+        Matrix(key="pairs", rows=["x0"], columns=["x1", "x2"], values=[[0.125, None]]),
+    ]
+    method = MethodResult(status="ran", exhibits=exhibits)
+    results = changed(plain, methods=plain.methods | {"my_filter": method})
+    text = page_text(changed(results, findings=[Finding(code="odd_rows", severity="note")]))
+    for words in ("My filter", "Mutual information", "Bits", "Importance", "Progress: Early"):
+        assert words in text
+    for words in ("Inner loss", "Mean rank", "0.125", "Odd rows"):
+        assert words in text
