@@ -18,7 +18,7 @@ from report.analysis.stability import stability_index
 from report.config import Config
 from report.dataset import Dataset
 from report.results import Column, Data, Provenance, Split
-from report.study.models import LinearModel
+from report.study.models import LinearModel, strongest_first
 from report.study.sample import SEARCH_ROWS
 from report.study.study import Study
 
@@ -85,9 +85,9 @@ def describe_fit(study: Study, run: Run) -> dict[str, Any]:
     frequency = masks.sum(axis=0) / max(len(masks), 1)
     options, setting = run.method.model_dump(mode="json"), run.grid[run.chosen]
     fields = {
-        "selected": [names[at] for at in np.argsort(-strength, kind="stable") if strength[at] > 0],
+        "selected": [names[at] for at in strongest_first(strength) if strength[at] > 0],
         "settings": {k: v for k in options if (v := setting.get(k, options[k])) is not None},
-        "tuned": [key for key in setting if key in options and options[key] is None],
+        "tuned": [key for key in setting if len(run.grid) > 1 and options.get(key, 0) is None],
         "frequency": {names[at]: frequency[at] for at in np.flatnonzero(frequency)},
         "stability": stability_index(masks),
         "exhibits": run.exhibits,

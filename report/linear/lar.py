@@ -26,7 +26,7 @@ def least_angle(problem: Squares) -> Iterator[tuple[int, Array]]:
     rows, inverse = np.zeros((most, count)), np.zeros((most, most))
     signs, direction = np.zeros(most), np.zeros(most)
 
-    term = int(np.abs(correlations).argmax())
+    term = _first_least(-np.abs(correlations))
     level = abs(correlations[term])
     floor, size = 1e-13 * level, 0
     while level > floor and size < most:
@@ -47,7 +47,7 @@ def least_angle(problem: Squares) -> Iterator[tuple[int, Array]]:
             below = np.where(rates > 1e-10 - 1, (level + correlations) / (1 + rates), np.inf)
         ties = np.where(waiting, np.minimum(above, below), np.inf)
         entered, distance = term, level
-        while size < most and ties[term := int(ties.argmin())] < level:
+        while size < most and ties[term := _first_least(ties)] < level:
             overlap = inverse[:size, :size] @ rows[:size, term]
             own = problem.x[:, term] @ problem.x[:, term]
             if own - overlap @ overlap > COLLINEAR * own:
@@ -58,3 +58,9 @@ def least_angle(problem: Squares) -> Iterator[tuple[int, Array]]:
         correlations -= distance * rates
         level -= distance
         yield entered, slopes.copy()
+
+
+def _first_least(values: Array) -> int:
+    """Of copies, the first, whatever the rounding error says."""
+    least = values.min()
+    return int(np.argmax(values <= least + 1e-9 * abs(least)))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from report.linear.solvers import Array, Fit, descend, solve_positive
+from report.linear.solvers import Array, Fit, descend, row_blocks, solve_positive
 from report.linear.squares import inflation
 
 # Keeps the optimum finite when the classes can be separated exactly.
@@ -26,12 +26,12 @@ def log_losses(scores: Array, y: Array) -> Array:
 
 
 class Logistic:
-    """`y` has one 0/1 column for two classes, else one a class."""
+    """`design` starts with a column of ones. `y` has one 0/1 column for two classes, else one a
+    class."""
 
-    def __init__(self, x: Array, y: Array, exact: bool) -> None:
-        self.design = np.empty((len(x), 1 + x.shape[1]), order="F")
-        self.design[:, 0], self.design[:, 1:] = 1, x
-        self.x, self.y, self.n, self.exact = self.design[:, 1:], y, len(x), exact
+    def __init__(self, design: Array, y: Array, exact: bool) -> None:
+        self.design = np.asfortranarray(design)
+        self.x, self.y, self.n, self.exact = self.design[:, 1:], y, len(y), exact
         self._last: tuple[Array, Array, Array, float] | None = None
         self._curvature: tuple[Array, Array, Array] | None = None
 
@@ -107,6 +107,8 @@ class Logistic:
 
     def _step(self, hessian: Array, gradient: Array, coef: Array, l1: float, l2: float) -> Array:
         """The move to the minimum of the quadratic model. The intercepts come first."""
+        from scipy.linalg import solve_triangular
+
         free = self.y.shape[1]
         hessian.flat[free * (len(coef) + 1) :: len(coef) + 1] += l2
         if not l1 or len(coef) == free:
@@ -118,8 +120,6 @@ class Logistic:
         gram.flat[:: len(gram) + 1] += DAMPING
         xy = gram @ coef[free:] - gradient[free:] + cross.T @ solved[:, 0]
         root = np.linalg.cholesky(gram)
-        from scipy.linalg import solve_triangular
-
         y = solve_triangular(root, xy, lower=True, check_finite=False)
         tolerance, sweeps = (1e-11, 5000) if self.exact else (1e-4, 200)
         slopes, _ = descend(root.T, y, gram, xy, l1, 0, coef[free:], tolerance, sweeps)
@@ -145,15 +145,18 @@ class Logistic:
     def _hessian(self, chances: Array, covered: Array) -> Array:
         """H[jk, lm] = mean of xⱼ·xₗ·(pₖ·[k = m] − pₖ·pₘ), over the covered coefficients."""
         terms, classes = np.nonzero(covered)
-        columns = self.design.T[terms]
-        if chances.shape[1] == 1:
-            columns *= np.sqrt(chances * (1 - chances)).T
-            return np.asarray(columns @ columns.T / self.n)
-        weighted = columns * chances.T[classes]
-        hessian = -(weighted @ weighted.T)
-        for own in (np.flatnonzero(classes == k) for k in range(chances.shape[1])):
-            hessian[np.ix_(own, own)] += weighted[own] @ columns[own].T
-        return np.asarray(hessian / self.n)
+        hessian = np.zeros((len(terms), len(terms)))
+        for block in row_blocks(self.n):
+            columns, chance = self.design[block].T[terms], chances[block].T
+            if len(chance) == 1:
+                columns *= np.sqrt(chance * (1 - chance))
+                hessian += columns @ columns.T
+                continue
+            weighted = columns * chance[classes]
+            hessian -= weighted @ weighted.T
+            for own in (np.flatnonzero(classes == k) for k in range(len(chance))):
+                hessian[np.ix_(own, own)] += weighted[own] @ columns[own].T
+        return hessian / self.n
 
     def _fit_in_row_space(self, terms: Array, l2: float, start: Array) -> Fit:
         """With more terms than rows, a ridge solution lies in the span of the rows."""
@@ -162,7 +165,8 @@ class Logistic:
         kept = values > 1e-10 * values[-1]
         lengths, vectors = np.sqrt(values[kept]), vectors[:, kept]
         first = np.vstack([start[:1], vectors.T @ (x @ start[1 + terms]) / lengths[:, None]])
-        small, converged = Logistic(vectors * lengths, self.y, self.exact).fit(None, 0, l2, first)
+        design = np.c_[np.ones(self.n), vectors * lengths]
+        small, converged = Logistic(design, self.y, self.exact).fit(None, 0, l2, first)
         coef = np.zeros_like(start)
         coef[0], coef[1 + terms] = small[0], x.T @ (vectors / lengths @ small[1:])
         return Fit(coef, converged)

@@ -14,6 +14,11 @@ class Fit(NamedTuple):
     converged: bool = True
 
 
+def row_blocks(count: int, size: int = 4096) -> list[slice]:
+    """Rows a few at a time, which stay in the cache and need no copy of a tall table."""
+    return [slice(start, start + size) for start in range(0, count, size)]
+
+
 def solve_positive(matrix: Array, right: Array, ridge: float) -> Array:
     """Solves (matrix + ridge·I) b = right, for a positive semi-definite matrix."""
     from scipy.linalg.lapack import dposv
@@ -54,4 +59,5 @@ def descend(
         tol=tolerance,
         max_iter=sweeps,
     )
-    return coef[:, 0], used[0] < sweeps
+    # The copy of a kept term sits exactly on the threshold, and may be left a rounding error.
+    return np.where(np.abs(coef[:, 0]) > 1e-13, coef[:, 0], 0), used[0] < sweeps

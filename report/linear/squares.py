@@ -1,13 +1,11 @@
 """Least squares, plain and penalised, at a cost that does not depend on the number of rows."""
 
-from functools import cached_property
-
 import numpy as np
 
-from report.linear.solvers import Array, Fit, descend, solve_positive
+from report.linear.solvers import Array, Fit, descend, row_blocks, solve_positive
 
 # Lets a search step through exactly collinear terms; far below any real eigenvalue's effect.
-JITTER = 1e-11
+JITTER = 1e-10
 # Singular values under this share of the largest are rounding error.
 RANK_CUTOFF = 1e-13
 
@@ -27,7 +25,8 @@ class Squares:
         slopes, converged = coef[1:, 0], True
         if l1:
             first = slopes if start is None else start[1:, 0]
-            tolerance, sweeps = (1e-10, 50_000) if self.exact else (self._tolerance, 1000)
+            loose = 5e-4 if self.gram is None else 1e-4
+            tolerance, sweeps = (1e-10, 50_000) if self.exact else (loose, 1000)
             slopes[:], converged = descend(
                 self.x, self.y, self.gram, self.xy, l1 * self.n, l2 * self.n, first,
                 tolerance, sweeps,
@@ -61,10 +60,6 @@ class Squares:
     def gram_column(self, term: int) -> Array:
         return np.asarray(self.x.T @ self.x[:, term] if self.gram is None else self.gram[term])
 
-    @cached_property
-    def _tolerance(self) -> float:
-        return 5e-4 if self.gram is None else 1e-4
-
     def _solve(self, terms: Array | slice, l2: float) -> Array:
         if self.exact and not l2:
             return np.asarray(np.linalg.lstsq(self.x[:, terms], self.y, rcond=RANK_CUTOFF)[0])
@@ -79,6 +74,8 @@ class Squares:
 
 def inflation(x: Array, n: int) -> Array:
     """Each standardised term's VIF; infinite where the other terms determine it."""
+    if len(x) > 20 * x.shape[1]:
+        x = np.vstack([np.linalg.qr(x[block], mode="r") for block in row_blocks(len(x))])
     _, values, vectors = np.linalg.svd(x, full_matrices=False)
     kept = values > RANK_CUTOFF * values.max(initial=0)
     estimable = np.sum(vectors[kept] ** 2, axis=0) > 1 - 1e-8

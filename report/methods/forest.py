@@ -5,28 +5,43 @@ from math import isqrt
 import numpy as np
 from pydantic import Field, PositiveInt
 
+from report.errors import UserError
 from report.methods.base import Method, Outcome, Setting
 from report.methods.exhibits import line, ranked_bars
 from report.methods.trees import Grove, grow
 from report.results.exhibits import Curves, Exhibit
 from report.study.sample import Sample
 
-FOLD_TREES, RESAMPLE_TREES, BAGGING_TREES = 40, 15, 25
 LEAF = 3
+# On a tall table, fewer trees on more rows are both quicker and more accurate than 500 on a small
+# sample: with T trees the error is only about 1/(2T) above that of an endless forest.
+MOST_TREES, FEWEST_TREES, ROWS_IN_ALL_TREES = 500, 120, 1_800_000
+MOST_ROWS, MOST_CELLS, RESAMPLE_ROWS = 32_000, 130_000, 2000
 
 
 class Forest(Method):
     position = 8
 
-    trees: int = Field(default=500, ge=10)
+    trees: int | None = Field(default=None, ge=10)
     max_features: PositiveInt | None = None
     """Features tried at each split: √p for classes and p/3 otherwise."""
-    max_rows: int = Field(default=6000, ge=100)
+    max_rows: int | None = Field(default=None, ge=100)
     """The most rows drawn for one tree."""
 
+    def grid(self, sample: Sample) -> list[Setting]:
+        count = len(sample.features)
+        usual = isqrt(count) if sample.classes else round(count / 3)
+        tried = self.max_features or max(1, usual)
+        if tried > count:
+            raise UserError(f"max_features is {tried}, but the table has {count} features.")
+        rows = self.max_rows or int(np.clip(MOST_CELLS // tried, RESAMPLE_ROWS, MOST_ROWS))
+        affordable = ROWS_IN_ALL_TREES // min(rows, sample.size) // 10 * 10
+        trees = self.trees or int(np.clip(affordable, FEWEST_TREES, MOST_TREES))
+        limit = {"max_rows": rows} if self.max_rows or rows < sample.size else {}
+        return [{"trees": trees, "max_features": tried, **limit}]
+
     def select(self, sample: Sample, grid: list[Setting]) -> list[Grove]:
-        count = {"final": self.trees, "fold": FOLD_TREES, "resample": RESAMPLE_TREES}
-        return [self._grow(sample, count[sample.purpose], self._tried(sample))]
+        return [_grow(sample, setting, sample.purpose) for setting in grid]
 
     def explain(self, outcome: Outcome) -> list[Exhibit]:
         sample, forest = outcome.sample, outcome.selection
@@ -47,9 +62,9 @@ class Forest(Method):
             intervals=np.c_[mean - 1.96 * error, mean + 1.96 * error],
             chosen=mean > 2 * error,
         )
-        return [importance, self._out_of_bag(sample, forest)]
+        return [importance, self._out_of_bag(sample, forest, outcome.grid[0])]
 
-    def _out_of_bag(self, sample: Sample, forest: Grove) -> Curves:
+    def _out_of_bag(self, sample: Sample, forest: Grove, setting: Setting) -> Curves:
         """RMSE, or the share of rows misclassified, as trees are added."""
 
         def curve(grove: Grove) -> tuple[list[int], list[float], float]:
@@ -60,7 +75,7 @@ class Forest(Method):
             return counts, errors, single
 
         counts, errors, _ = curve(forest)
-        bagged, bagging, single = curve(self._grow(sample, BAGGING_TREES, len(sample.features)))
+        bagged, bagging, single = curve(_grow(sample, setting, "bagging"))
         one_tree = line("one_tree", [counts[0], counts[-1]], [single, single])
         return Curves(
             key="out_of_bag",
@@ -68,12 +83,12 @@ class Forest(Method):
                 "forest": errors[-1],
                 "bagging": bagging[-1],
                 "one_tree": single,
-                "trees": self.trees,
-                "bagging_trees": bagged[-1],
-                "fold_trees": min(FOLD_TREES, self.trees),
-                "resample_trees": min(RESAMPLE_TREES, self.trees),
-                "max_features": self._tried(sample),
-                "subsample": self.max_rows if sample.size > self.max_rows else None,
+                **{f"{use}_trees": count for use, count in _tree_counts(setting).items()},
+                "trees": setting["trees"],
+                "max_features": setting["max_features"],
+                "subsample": rows
+                if (rows := setting.get("max_rows", np.inf)) < sample.size
+                else None,
             },
             panels={
                 "": [
@@ -85,14 +100,20 @@ class Forest(Method):
             log_x=True,
         )
 
-    def _tried(self, sample: Sample) -> int:
-        count = len(sample.features)
-        usual = isqrt(count) if sample.classes else round(count / 3)
-        return min(count, self.max_features or max(1, usual))
 
-    def _grow(self, sample: Sample, count: int, tried: int) -> Grove:
-        # A resample is half of the rows, and its trees are given half as many too.
-        bag = min(sample.size, self.max_rows // (2 if sample.purpose == "resample" else 1))
-        # A tree on a share of the rows gets smaller leaves, which cover as much ground.
-        leaf = max(1, round(LEAF * bag / sample.size))
-        return grow(sample, min(count, self.trees), tried, leaf, bag)
+def _tree_counts(setting: Setting) -> dict[str, int]:
+    """The forests that only score, select or compare are smaller than the final one."""
+    trees = setting["trees"]
+    return {
+        "final": trees,
+        "fold": min(trees, max(20, trees * 8 // 100)),
+        "resample": min(trees, 15),
+        "bagging": max(10, trees // 20),
+    }
+
+
+def _grow(sample: Sample, setting: Setting, purpose: str) -> Grove:
+    bag = min(sample.size, setting.get("max_rows", sample.size))
+    bag = min(bag, RESAMPLE_ROWS) if purpose == "resample" else bag
+    tried = len(sample.features) if purpose == "bagging" else setting["max_features"]
+    return grow(sample, _tree_counts(setting)[purpose], tried, LEAF, bag)

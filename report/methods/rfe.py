@@ -7,7 +7,7 @@ from report.methods.base import Method, Outcome, Setting
 from report.methods.exhibits import error_line, line, search_facts
 from report.methods.grids import sizes
 from report.results.exhibits import Curves, Exhibit, Table
-from report.study.models import LinearModel
+from report.study.models import LinearModel, strongest_first
 from report.study.sample import Sample
 
 MOST_BICS = 60
@@ -30,8 +30,8 @@ class Rfe(Method):
             if size < min(wanted):
                 break
             if size < len(kept):
-                order = np.argsort(np.where(kept, model.strength, -1), kind="stable")
-                kept[order[:-size]] = False
+                left = np.flatnonzero(kept)
+                kept[left[strongest_first(model.strength[left])[size:]]] = False
                 model = sample.fit(kept, start=model)
             if size in wanted:
                 fits[size] = model

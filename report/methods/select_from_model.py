@@ -9,7 +9,7 @@ from report.linear.solvers import Array
 from report.methods.base import Method, Outcome, Setting
 from report.methods.exhibits import ranked_bars, validation
 from report.results.exhibits import Exhibit
-from report.study.models import LinearModel
+from report.study.models import LinearModel, strongest_first
 from report.study.sample import Sample
 
 MULTIPLES = (8, 6, 4, 3, 2, 1.5, 1, 0.7, 0.5, 0.3, 0.2, 0.1, 0.05, 0)
@@ -31,7 +31,7 @@ class SelectFromModel(Method):
     def select(self, sample: Sample, grid: list[Setting]) -> list[LinearModel]:
         full = sample.fit()
         strength = full.strength * sample.y_scale
-        order = np.argsort(-strength, kind="stable")[: self.max_features]
+        order = strongest_first(full.strength)[: self.max_features]
         counts = [np.sum(strength[order] >= _level(s["threshold"], strength)) for s in grid]
         model, fits = full, {}
         for count in sorted(set(counts), reverse=True):

@@ -16,7 +16,6 @@ from report.study.encoding import Encoder
 from report.study.sample import Sample
 
 BATCH = 25
-PERMUTED_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -38,10 +37,11 @@ class Columns:
     def split(self, matrix: Array) -> tuple[Array, Array]:
         """The columns, with categories still blank, and each category's level in `offsets`."""
         encoder, count = self.encoder, len(self.encoder.numbers)
-        numbers = matrix[:, :count].copy()
+        numbers = matrix[:, :count] - self.center
         numbers[:, encoder.gappy] += matrix[:, len(encoder.terms) :] * self.fill[encoder.gappy]
+        numbers /= self.scale
         x = np.zeros((len(matrix), len(encoder.features)), dtype=np.float32)
-        x[:, :count] = np.clip((numbers - self.center) / self.scale, -1e30, 1e30)
+        x[:, :count] = np.clip(numbers, -1e30, 1e30, out=numbers)
         levels = np.empty((len(matrix), len(encoder.levels)), dtype=np.intp)
         for at in range(len(encoder.levels)):
             levels[:, at] = encoder.level_of(matrix, count + at) + self.offsets[at]
@@ -105,10 +105,10 @@ class Grove:
         group_of = np.empty(x.shape[1], dtype=int)
         for number, group in enumerate(self.groups):
             group_of[group] = number
-        random = np.random.default_rng(0)
+        random, permuted = np.random.default_rng(0), min(200, max(100, 50_000 // len(self.trees)))
         rises, visits = np.zeros((len(self.groups), len(y))), np.zeros(len(y))
         for tree in self.trees:
-            rows = random.permutation(tree.out_of_bag)[:PERMUTED_ROWS]
+            rows = random.permutation(tree.out_of_bag)[:permuted]
             if len(rows) < 2:
                 continue
             splits = tree.nodes.feature
@@ -163,11 +163,12 @@ def grow(sample: Sample, count: int, tried: int, leaf: int, bag: int) -> Grove:
     """`count` trees that try `tried` features a split, each on `bag` rows drawn at random."""
     from sklearn.tree import DecisionTreeRegressor
 
-    matrix, y = sample.table(most=max(2, min(count, 20)) * bag)
+    matrix, y = sample.table(most=min(count // 4 + 1, 8) * bag)
     # Rounding error would break ties between splits, and so make the trees depend on units.
     y = y.astype(np.float32).astype(float)
     columns = Columns.learn(sample, matrix)
     x, levels = columns.split(matrix)
+    del matrix
     watched = np.random.default_rng(sample.seed).permutation(len(y))[:2000]
 
     def batch(first: int) -> list[Tree]:

@@ -22,6 +22,11 @@ class Selection(Protocol):
         """For encoded rows, in the layout of `Study.y`; for classes, probabilities."""
 
 
+def strongest_first(strength: Array) -> Array:
+    """Features by falling strength. Copies tie, and must not be ordered by rounding error."""
+    return np.argsort(-np.log(np.maximum(strength, 1e-300)).round(4), kind="stable")
+
+
 @dataclass(frozen=True)
 class Scaling:
     """How one sample standardised the encoded terms. A constant term has an infinite scale."""

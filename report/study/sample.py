@@ -62,7 +62,12 @@ class Sampler:
         )
 
     def _rows(self, rows: Array) -> Array:
-        return np.hstack([np.ones((len(rows), 1)), self._study.matrix[rows], self._study.y[rows]])
+        """[1, encoded rows, y], column-major."""
+        matrix, y = self._study.matrix, self._study.y
+        stacked = np.ones((len(rows), 1 + matrix.shape[1] + y.shape[1]), order="F")
+        np.take(matrix.T, rows, axis=1, out=stacked.T[1 : -y.shape[1]], mode="clip")
+        stacked[:, -y.shape[1] :] = y[rows]
+        return stacked
 
     def _factor(self, chunk: int) -> Array:
         block = self._rows(self._study.plan.chunks[chunk])
@@ -103,14 +108,14 @@ class Sample:
         known = np.full(terms, float(n))
         known[gappy] -= (ones.T @ gaps)[0]
         mean = (ones.T @ x)[0] / np.maximum(known, 1)
-        x = x - ones * mean
+        x -= mean if self.classes else ones * mean  # in place: `stacked` is this sample's own
         x[:, gappy] += gaps * mean[gappy]
         scale = np.sqrt(np.einsum("ij,ij->j", x, x) / n)
         scale[scale <= 1e-11 * (1 + np.abs(mean))] = np.inf
         x /= scale
         self.scaling = Scaling(self.encoder, mean, scale, study.standardize, bool(self.classes))
         self._ones, self._y = ones, y
-        self.problem = self._problem(x)
+        self.problem = self._problem(stacked[:, : 1 + terms])
         """The solver for this sample's standardised terms."""
 
     def fit(self, features: Array | None = None, start: LinearModel | None = None) -> LinearModel:
@@ -152,11 +157,11 @@ class Sample:
         if self.scaling.standardize:
             return self.problem, 1.0
         unit = np.nan_to_num(self.scaling.spread, posinf=0)
-        return self._problem(self.problem.x * unit), np.append(1, unit)[:, None]
+        return self._problem(np.c_[self._ones, self.problem.x * unit]), np.append(1, unit)[:, None]
 
-    def _problem(self, x: Array) -> Squares | Logistic:
+    def _problem(self, design: Array) -> Squares | Logistic:
         exact = self.purpose == "final"
         if self.classes:
-            return Logistic(x, self._y, exact)
+            return Logistic(design, self._y, exact)
         mean = float(np.vdot(self._ones, self._y)) / self.n
-        return Squares(x, (self._y - self._ones * mean)[:, 0], mean, self.n, exact)
+        return Squares(design[:, 1:], (self._y - self._ones * mean)[:, 0], mean, self.n, exact)

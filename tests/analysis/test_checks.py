@@ -78,11 +78,14 @@ def test_interchangeable_features_give_unstable_selections():
 
 
 def test_a_tie_names_what_the_rival_does_without():
-    # Of two copies, LARS takes the first, and elimination drops it.
-    frame = linear_table().eval("twin = x0").eval("y = y + x1")
-    results = quick(frame, methods="rfe,lars", rfe={"n_features": 1}, lars={"n_features": 1})
+    # Each feature alone predicts about as well; x2 makes the full model favour the other one.
+    frame = linear_table(400).eval("y = x0 + x1 + x5\nx2 = x0 + x2 / 2").drop(columns="x5")
+    one = {"rfe": {"n_features": 1}, "select_from_model": {"threshold": 0, "max_features": 1}}
+    runs = (quick(frame, methods=list(one), seed=seed, **one) for seed in range(20))
+    results = next(run for run in runs if found(run, "tie"))
     (tie,) = found(results, "tie")
-    assert tie.columns == results.methods[results.verdict.recommended].selected
+    chosen, rival = (results.methods[n] for n in [tie.facts["method"], *tie.facts["methods"]])
+    assert tie.columns == chosen.selected != rival.selected
 
 
 def test_whole_numbers_may_be_classes():

@@ -9,6 +9,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from benchmarks.forest import excess_error
 from tests.tables import as_classes, exhibit, linear_table, quick
 
 
@@ -149,3 +150,9 @@ def test_forest_permutes_copies_together_and_is_not_fooled_by_many_levels():
     bars = exhibit(results, "forest", "forest_importance")
     assert bars.labels[0].endswith("(+4)") and bars.labels[1] == "x1"
     assert "label" not in results.methods["forest"].selected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("table", ["california_housing.csv", "loan_data.csv.gz"])
+def test_a_tall_tables_smaller_forest_is_nearly_as_good(data, table):
+    assert excess_error(table) < 0.03

@@ -79,7 +79,7 @@ def test_a_binary_true_feature_leads_noise_and_a_row_id():
 
 @pytest.mark.parametrize("classes", [False, True])
 def test_units_column_order_and_jobs_change_nothing(classes):
-    frame = linear_table(150, 8).assign(kind=list("abc") * 50)
+    frame = linear_table(150, 8).assign(kind=list("abc") * 50).eval("twin = 32 + 1.8 * x0")
     frame = as_classes(frame) if classes else frame
     plain = report.analyze(frame, "y", resamples=4, jobs=1)
     assert report.analyze(frame, "y", resamples=4, jobs=3).model_dump() == plain.model_dump()

@@ -19,7 +19,7 @@ from report.linear.solvers import Array
 from report.results.verdict import Evidence
 from report.study.study import Study, thin
 
-MOST_ROWS, MOST_CLASSES = 50_000, 10
+MOST_CLASSES = 10
 ALL_TRIED_UP_TO = 100
 MOST_EFFECTS, MOST_SHAPES = 60, 6
 # Of the features that reach this false-discovery rate, most are still real.
@@ -58,7 +58,8 @@ class Ruling:
 
 def weigh_evidence(study: Study, fdr: float, returns: bool) -> dict[str, Any]:
     """The fields of the verdict that speak of features."""
-    rows = thin(study.layout.rows, MOST_ROWS)
+    # Each feature brings a dozen curves, so a very large table is tested on a sample of its rows.
+    rows = thin(study.layout.rows, int(np.clip(1_500_000 // len(study.groups), 10_000, 100_000)))
     # Each of three or more classes is tested against the rest, with a share of the error rate.
     sizes = np.abs(study.y[rows]).sum(axis=0)
     outcomes = np.argsort(-sizes, kind="stable")[:MOST_CLASSES]

@@ -39,17 +39,17 @@ class LogisticAdjustment(Adjustment):
 
     def __init__(self, controls: Controls, also: Array | None = None) -> None:
         pool, self.spare = controls.pool, controls.spare
-        known = pool.values[controls.columns]
+        known = np.vstack([np.full(pool.n, pool.n**-0.5), pool.values[controls.columns]])
         fitted = known if also is None else np.vstack([known, also])
         y = (pool.values[OUTCOME][0] > 0).astype(float)
         # A light ridge, as for one imagined row, keeps a fit that separates the classes finite.
         fit = Logistic(fitted.T * np.sqrt(pool.n), y[:, None], exact=False)
         coef = fit.fit(None, 0, 0.25 / pool.n, None).coef[:, 0]
-        self.log_odds, self._slopes = fit.design @ coef, coef[1 + len(known) :] * np.sqrt(pool.n)
+        self.log_odds, self._slopes = fit.design @ coef, coef[len(known) :] * np.sqrt(pool.n)
         chances = expit(self.log_odds)
         weights = np.maximum(chances * (1 - chances), 1e-9)
         self._roots = np.sqrt(weights / weights.mean())
-        self._basis = directions(np.vstack([np.full(pool.n, pool.n**-0.5), known]) * self._roots)
+        self._basis = directions(known * self._roots)
         self.unit = np.sqrt(pool.n * y.var()) / weights.mean()
         """Log odds for one unit of the outcome."""
         self.outcome = self.residuals(((y - chances) / weights / self.unit)[None])[0]

@@ -32,18 +32,19 @@ def curves(lines: Array, count: int) -> Array:
     from scipy.stats import rankdata
 
     angle = np.pi * (rankdata(lines.round(12), axis=1) - 0.5) / lines.shape[1]
-    made = [lines]
+    made = np.empty((len(lines), 1 + count, lines.shape[1]))
+    made[:, 0] = lines
     for number in range(count):
         if number in (0, TESTED_CURVES):
-            raw = (lines * np.sqrt(lines.shape[1])) ** (3 if number else 2)
+            raw = lines * lines * (lines if number else 1)
+            raw /= np.abs(raw).max(axis=1, keepdims=True, initial=1e-300)
         else:
             raw = np.cos(angle * (number - (number > TESTED_CURVES)))
-        curve = unit_rows(raw)
-        for earlier in made:
-            curve -= earlier * np.einsum("ij,ij->i", curve, earlier)[:, None]
+        curve, earlier = unit_rows(raw), made[:, : 1 + number]
+        curve -= ((earlier @ curve[:, :, None]).mT @ earlier)[:, 0]
         length = np.sqrt(np.einsum("ij,ij->i", curve, curve))[:, None]
-        made.append(curve / np.where(length > 1e-4, length, np.inf))
-    return np.stack(made, axis=1)[:, 1:]
+        made[:, 1 + number] = curve / np.where(length > 1e-4, length, np.inf)
+    return made[:, 1:]
 
 
 def group_lines(encoder: Encoder, terms: Array, group: list[int], most: int) -> tuple[Array, Array]:

@@ -145,7 +145,12 @@ def _columns(study: Study, rows: Array, outcome: int, n: int) -> tuple[Array, Ar
     kinds = np.array([Kind.BEND] + [Kind.CURVE] * (TESTED_CURVES - 1) + [Kind.DETAIL] * ALL_CURVES)
     owner, order = np.nonzero(shapes.any(axis=2))
     return (
-        np.vstack([*(block for block, _, _ in blocks), shapes[owner, order]]),
+        np.vstack(
+            [
+                *(block for block, _, _ in blocks),
+                *(shapes[at] for at in zip(owner, order, strict=True)),
+            ]
+        ),
         np.concatenate([np.repeat([kind for _, kind, _ in blocks], widths), kinds[order]]),
         np.concatenate([np.repeat([at for _, _, at in blocks], widths), numeric[owner]]),
     )
