@@ -1,4 +1,7 @@
 import re
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +11,7 @@ from jinja2 import meta
 from report.config.output import OutputOptions
 from report.render import summary
 from report.render.environment import build_environment
-from report.results import MethodResult
+from report.results import MethodResult, Results
 from report.results.exhibits import Bars, Curves, Line, Matrix, Table
 from report.results.verdict import Finding
 from tests.documents import changed, page_text
@@ -187,3 +190,14 @@ def test_a_plug_in_needs_no_wording(plain):
         assert words in text
     for words in ("Inner loss", "Mean rank", "0.125", "Odd rows"):
         assert words in text
+
+
+def test_the_command_in_the_report_gives_the_same_results(tmp_path):
+    frame = linear_table().rename(columns={"y": "net $ 'sales'", "x5": "a, b"})
+    frame.to_csv(tmp_path / "my table.csv", index=False)
+    options = {"drop": ["a, b"], "seed": 3, "standardize": False, "lasso": {"alpha": 0.5}}
+    results = quick(tmp_path / "my table.csv", "net $ 'sales'", methods="lasso", **options)
+    command = re.search("featreport (run .*) Data \\(SHA", page_text(results))[1]
+    arguments = [sys.executable, "-m", "report", *shlex.split(command), "--format", "none"]
+    subprocess.run(arguments, cwd=tmp_path, check=True, capture_output=True)
+    assert Results.read(tmp_path / "output/results.json").methods == results.methods

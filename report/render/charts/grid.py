@@ -44,7 +44,7 @@ def grid(matrix: Matrix, most: int) -> Grid:
     shown = {(row, column): values[row][column] for row in down for column in across}
     known = [value for value in shown.values() if value is not None] or [0]
     low, span = min(known), max(known) - min(known) or 1
-    texts, unit = numbers.column(shown.values())
+    texts, unit = numbers.column(shown.values(), digits=3 + (span < abs(low) / 10))
     cells = {
         at: Cell(text, 0 if value is None else round(SHADES * (value - low) / span), at == chosen)
         for (at, value), text in zip(shown.items(), texts, strict=True)
