@@ -24,7 +24,7 @@ class Letter:
     attachments: Mapping[str, bytes] = field(default_factory=dict)
 
 
-def password(options: MailOptions) -> str:
+def _password(options: MailOptions) -> str:
     secret = os.environ.get(options.password_env, "")
     if options.user and not secret:
         raise UserError(f"Put the password of mail.user in the variable {options.password_env}.")
@@ -35,7 +35,7 @@ def password(options: MailOptions) -> str:
 
 def send(letter: Letter, recipients: Sequence[str], options: MailOptions) -> list[str]:
     """Gives the recipients that the server refused."""
-    secret = password(options)
+    secret = _password(options)
     server = f"{options.host}:{options.port}"
     try:
         with closing(_connect(options)) as smtp:
