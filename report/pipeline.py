@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from report.config import Config
-from report.delivery.folder import write_files
+from report.delivery.folder import write_report
 from report.errors import UserError
 from report.render import Renderer
 
@@ -57,7 +57,7 @@ def analyze(
 
 def publish(results: "Results", folder: Path, renderer: Renderer) -> list[Path]:
     """Writes all that could be made; `renderer.problem` then tells if the PDF is missing."""
-    return write_files(folder, renderer.documents(results))
+    return write_report(folder, renderer.documents(results))
 
 
 def _with_columns_as_read(config: Config, dataset: "Dataset") -> Config:

@@ -1,6 +1,7 @@
 """Paired comparisons of models on the same unseen rows, and the choice of one to recommend."""
 
 from dataclasses import dataclass
+from math import expm1
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -51,11 +52,12 @@ class Judge:
         error, freedom = self.standard_error(theirs - own)
         # Differences of rounding size are no evidence, however regular.
         p = float(stdtr(freedom, -mean / max(error, 1e-6 * reference)))
-        margin = error * float(stdtrit(freedom, 1 - LEVEL))
+        # The interval is for the errors' ratio, on a log scale, with the test's own t statistic.
+        log_ratio = float(np.log(max(1 - mean / reference, 1e-300)))
+        scale = abs(log_ratio / mean) if log_ratio else 1 / reference
+        margin = error * scale * float(stdtrit(freedom, 1 - LEVEL))
         power = 0.5 if self.study.task == "regression" else 1
-        low, gain, high = (
-            1 - max(0, 1 - (mean + m) / reference) ** power for m in (-margin, 0, margin)
-        )
+        low, gain, high = (-expm1(min(power * (log_ratio + m), 700)) for m in (margin, 0, -margin))
         return Difference(gain=gain, low=low, high=high, p=p, better=p < LEVEL, worse=p > 1 - LEVEL)
 
 

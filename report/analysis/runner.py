@@ -114,9 +114,11 @@ def run_methods(
     def finish(run: Run) -> None:
         run.final = run.refit(whole)
         losses = np.array([run.losses.get((f.train, f.valid), [np.nan]) for f in plan.folds])
-        errors = np.sqrt(losses) * study.y_scale if study.task == "regression" else losses
+        power = 0.5 if study.task == "regression" else 1
+        errors = losses.mean(axis=0) ** power * study.y_scale
+        spreads = np.std(losses**power, axis=0, ddof=1) / np.sqrt(len(losses)) * study.y_scale
         path = run.paths.pop(plan.train, [run.final])
-        outcome = Outcome(whole, run.grid, run.chosen, run.final, path, errors)
+        outcome = Outcome(whole, run.grid, run.chosen, run.final, path, errors, spreads)
         run.exhibits = run.method.explain(outcome)
 
     for_each(prepare)

@@ -9,15 +9,13 @@ from cyclopts import Parameter
 
 from report.cli.options import OutputFlags, StudyFlags
 from report.cli.terminal import progress_display, say
-from report.delivery.folder import check_writable, write_files
+from report.delivery.folder import REPORT_FILES, check_writable, write_files, write_report
 from report.errors import ReportError, UserError
 
 if TYPE_CHECKING:
     from report.config import Config
     from report.render import Renderer
     from report.results import Results
-
-DATA_FILES = ("results.json", "features.csv", "scores.csv", "predictions.csv")
 
 
 def run(
@@ -44,7 +42,7 @@ def make_report(config: "Config", now: datetime) -> int:
 
     folder, source = config.output.dir, config.data.path
     check_writable(folder)
-    if source and source.resolve() in [(folder / name).resolve() for name in DATA_FILES]:
+    if source and source.resolve() in [(folder / name).resolve() for name in REPORT_FILES]:
         raise UserError(f"The report would overwrite {source}. Choose another folder with -o.")
     with Renderer(config.output) as renderer:
         with progress_display() as progress:
@@ -82,7 +80,8 @@ def render(results: Path, /, *, flags: OutputFlags | None = None) -> None:
         files = renderer.documents(stored)
         if (output.dir / "results.json").resolve() == results.resolve():
             del files["results.json"]
-        _close(stored, write_files(output.dir, files), renderer)
+        write = write_report if "results.json" in files else write_files
+        _close(stored, write(output.dir, files), renderer)
 
 
 def init(file: Path = Path("featreport.toml"), /) -> None:

@@ -8,6 +8,11 @@ from uuid import uuid4
 
 from report.errors import ReportError, UserError
 
+REPORT_FILES = (
+    "report.pdf", "brief.pdf", "report.html",
+    "results.json", "features.csv", "scores.csv", "predictions.csv",
+)  # fmt: skip
+
 
 def check_writable(folder: Path) -> None:
     """Fails before any work is done, and leaves nothing behind."""
@@ -18,6 +23,18 @@ def check_writable(folder: Path) -> None:
         raise UserError(
             f"Cannot write to {folder}: {error.strerror}. Choose another folder with -o."
         ) from None
+
+
+def write_report(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """Where new results replace others, a file that was not made again would pass for theirs,
+    so it is renamed: report.pdf to report.earlier.pdf."""
+    stored = folder / "results.json"
+    replaced = stored.is_file() and stored.read_bytes() != files["results.json"]
+    paths = write_files(folder, files)
+    for path in (folder / name for name in REPORT_FILES if replaced and name not in files):
+        if path.is_file():
+            path.replace(path.with_suffix(f".earlier{path.suffix}"))
+    return paths
 
 
 def write_files(folder: Path, files: Mapping[str, bytes]) -> list[Path]:

@@ -27,7 +27,9 @@ class Outcome:
     path: Sequence[Any]
     """A fit for each setting in the grid."""
     errors: Array
-    """Each setting's RMSE or log loss (columns) on each fold (rows)."""
+    """Each setting's RMSE or log loss on the folds."""
+    spreads: Array
+    """Their standard errors, from fold to fold."""
 
 
 class Method(Section):

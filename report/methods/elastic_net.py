@@ -46,7 +46,7 @@ class ElasticNet(Method):
     def explain(self, outcome: Outcome) -> list[Exhibit]:
         sample, l1s = outcome.sample, l1_penalties(outcome.sample, 2)
         l1, l2 = _penalties(outcome.grid[outcome.chosen])
-        mean = outcome.errors.mean(axis=0)
+        mean = outcome.errors
         table = mean[: len(L2_PENALTIES) * len(l1s)].reshape(len(L2_PENALTIES), -1)
         row, column = divmod(outcome.chosen, len(l1s))
         on_grid = row < len(L2_PENALTIES)

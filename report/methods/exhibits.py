@@ -26,14 +26,13 @@ def line(name: str, x: Array | Sequence[float], y: Array | Sequence[float]) -> L
 def error_line(outcome: Outcome, x: Sequence[float]) -> Line:
     """The error on the folds for each setting, in a band of one standard error."""
     order = np.argsort(x, kind="stable")
-    errors = outcome.errors[:, order]
-    mean, spread = errors.mean(axis=0), errors.std(axis=0, ddof=1) / np.sqrt(len(errors))
+    mean, spread = outcome.errors[order], outcome.spreads[order]
     band = list(zip(rounded(mean - spread), rounded(mean + spread), strict=True))
     return line("cv", np.array(x)[order], mean).model_copy(update={"band": band})
 
 
 def search_facts(outcome: Outcome, x: Sequence[float]) -> Facts:
-    mean = outcome.errors.mean(axis=0)
+    mean = outcome.errors
     return {
         "chosen": x[outcome.chosen],
         "error": float(mean[outcome.chosen]),

@@ -95,7 +95,9 @@ class Grove:
         """The permutation importance, where it is two standard errors above zero."""
         strength = np.zeros(len(self.columns.encoder.features))
         for group, mean, error in zip(self.groups, *self.permutation, strict=True):
-            strength[group] = mean if mean > 2 * error else 0
+            if mean > 2 * error:
+                # A group's typical member is listed ahead of the others.
+                strength[group], strength[group[0]] = 0.999 * mean, mean
         return strength
 
     @cached_property

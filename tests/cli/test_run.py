@@ -121,6 +121,16 @@ def test_render_changes_the_documents_and_not_the_results(tmp_path):
     assert after == before
 
 
+def test_a_document_of_earlier_results_cannot_pass_for_the_new_ones(tmp_path):
+    command = ["run", "table.csv", "--target", "y", *QUICK]
+    execute(command)
+    (tmp_path / "output/report.pdf").write_text("first")
+    execute(command)
+    assert (tmp_path / "output/report.pdf").exists()
+    execute([*command, "seed=1"])
+    assert set(contents(tmp_path / "output")) == FILES | {"report.earlier.pdf"}
+
+
 def test_init_writes_a_config_that_runs_and_never_overwrites(tmp_path):
     assert execute(["init", "mine.toml"]) == execute(["init", "table.csv"]) == 0
     assert execute(["run", "mine.toml", *QUICK]) == 0
