@@ -20,7 +20,7 @@ from tests.tables import as_classes, linear_table
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r'^```(\w+)(?: title="(.+)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r'^```(\w+)(?: title="(.+?)")?\n(.*?)^```', re.MULTILINE | re.DOTALL)
 
 
 def blocks(page, language, title=""):
@@ -113,7 +113,7 @@ def test_the_plug_in(classes, tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
-        text = (page.parent / path if path else page).read_text(encoding="utf-8")
+        text = (page.parent / path if path else page).read_text("utf-8", errors="replace")
         headings = re.findall(r"^#+ (.+)", text, re.MULTILINE)
         assert not anchor or anchor in [
             re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
