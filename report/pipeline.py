@@ -49,7 +49,7 @@ def analyze(
 ) -> "Results":
     from report.methods import configured_methods
 
-    methods, config = configured_methods(config), _with_columns_as_read(config, dataset)
+    methods, config = configured_methods(config), with_columns_as_read(config, dataset)
     from report.analysis.assess import assess
 
     return assess(dataset, config, methods, progress)
@@ -60,7 +60,7 @@ def publish(results: "Results", folder: Path, renderer: Renderer) -> list[Path]:
     return write_report(folder, renderer.documents(results))
 
 
-def _with_columns_as_read(config: Config, dataset: "Dataset") -> Config:
+def with_columns_as_read(config: Config, dataset: "Dataset") -> Config:
     from report.sources.table import find_column
 
     columns, data, quoted = list(dataset.frame.columns), config.data, dataset.quoted

@@ -107,7 +107,7 @@ def test_the_plug_in(classes, tmp_path, monkeypatch):
     method = results.methods["top_correlated"]
     assert (method.selected[:2], method.tuned) == (["x0", "x1"], ["n_features"])
     report.publish(results, "output", format="html")
-    assert "top_correlated" in Path("output/report.html").read_text(encoding="utf-8")
+    assert "Top correlated" in Path("output/report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

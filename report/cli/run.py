@@ -1,6 +1,7 @@
 """`featreport run`, `render` and `init`."""
 
 import json
+from contextlib import ExitStack
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -44,10 +45,16 @@ def make_report(config: "Config", now: datetime) -> int:
     check_writable(folder)
     if source and source.resolve() in [(folder / name).resolve() for name in REPORT_FILES]:
         raise UserError(f"The report would overwrite {source}. Choose another folder with -o.")
-    with Renderer(config.output) as renderer:
+    pipeline.check(config)
+    with ExitStack() as stack:
         with progress_display() as progress:
-            pipeline.check(config)
-            results = pipeline.analyze(pipeline.load_dataset(config, now), config, progress)
+            # A file is checked first; the PDF process then warms up while scikit-learn loads.
+            dataset = pipeline.load_dataset(config, now) if source else None
+            config = pipeline.with_columns_as_read(config, dataset) if dataset else config
+            renderer = stack.enter_context(Renderer(config.output))
+            dataset = dataset or pipeline.load_dataset(config, now)
+            results = pipeline.analyze(dataset, config, progress)
+            del dataset  # a large table need not stay in memory beside its documents
             progress("Writing", 1, 1)
             paths = pipeline.publish(results, folder, renderer)
         _close(results, paths, renderer)

@@ -16,7 +16,7 @@ LEAF = 3
 # On a tall table, fewer trees on more rows are both quicker and more accurate than 500 on a small
 # sample: with T trees the error is only about 1/(2T) above that of an endless forest.
 MOST_TREES, FEWEST_TREES, ROWS_IN_ALL_TREES = 500, 120, 1_800_000
-MOST_ROWS, MOST_CELLS, RESAMPLE_ROWS = 32_000, 130_000, 2000
+MOST_ROWS, MOST_CELLS, RESAMPLE_ROWS = 20_000, 130_000, 2000
 
 
 class Forest(Method):

@@ -3,7 +3,6 @@
 import numpy as np
 from scipy.special import expit
 
-from report.analysis.evidence.basis import directions
 from report.analysis.evidence.controls import Controls
 from report.analysis.evidence.pool import OUTCOME
 from report.linear.logistic import Logistic
@@ -49,7 +48,8 @@ class LogisticAdjustment(Adjustment):
         chances = expit(self.log_odds)
         weights = np.maximum(chances * (1 - chances), 1e-9)
         self._roots = np.sqrt(weights / weights.mean())
-        self._basis = directions(known * self._roots)
+        self._known = known * self._roots
+        self._inverse = np.linalg.pinv(self._known @ self._known.T, rcond=1e-11, hermitian=True)
         self.unit = np.sqrt(pool.n * y.var()) / weights.mean()
         """Log odds for one unit of the outcome."""
         self.outcome = self.residuals(((y - chances) / weights / self.unit)[None])[0]
@@ -58,7 +58,7 @@ class LogisticAdjustment(Adjustment):
 
     def residuals(self, values: Array) -> Array:
         weighted = values * self._roots
-        return np.asarray(weighted - weighted @ self._basis.T @ self._basis)
+        return np.asarray(weighted - weighted @ self._known.T @ self._inverse @ self._known)
 
     def slopes(self, columns: Array) -> tuple[Array, Array]:
         return self._slopes / self.unit, self.outcome
