@@ -3,13 +3,13 @@
 import re
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from report.config.reading import ReadOptions
 from report.errors import UserError, unknown
 from report.sources.market.bars import tidy
-from report.sources.market.symbols import can_split
+from report.sources.market.splits import adjusted_close
+from report.sources.market.symbols import calendar_name, can_split
 from report.sources.table import read_table
 
 # Each column's headers, without case, spaces or punctuation; the first that is found is used.
@@ -24,11 +24,10 @@ _HEADERS = {
     ),
     "volume": ("volume", "vol", "거래량"),
 }  # fmt: skip
-_SPLITS = (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100)
 
 
 def read_bars(folder: Path, ticker: str, options: ReadOptions) -> pd.DataFrame:
-    path = _price_file(folder, ticker)
+    path = price_file(folder, ticker)
     frame = read_table(path, options).frame
     dates = frame.select_dtypes("datetime")
     if dates.columns.empty:
@@ -40,11 +39,11 @@ def read_bars(folder: Path, ticker: str, options: ReadOptions) -> pd.DataFrame:
     if len(numbers) > 2 * len(set(pd.DatetimeIndex(numbers.index).normalize())) - 1:
         raise UserError(f"{path} has several rows a day. Give one ticker's daily prices.")
     if bars["adjusted"].isna().all() and can_split(ticker):
-        bars["adjusted"] = _without_splits(bars)
+        bars["adjusted"] = adjusted_close(bars, calendar_name(ticker))
     return bars
 
 
-def _price_file(folder: Path, ticker: str) -> Path:
+def price_file(folder: Path, ticker: str) -> Path:
     if (path := folder / f"{ticker}.csv").is_file():
         return path
     if not folder.is_dir():
@@ -73,12 +72,3 @@ def _named(numbers: pd.DataFrame, ticker: str, path: Path) -> pd.DataFrame:
     if "close" not in found:
         raise UserError(f"{path} has no closing prices. Name their column Close or 종가.")
     return pd.DataFrame(found)
-
-
-def _without_splits(bars: pd.DataFrame) -> pd.Series:
-    """Exchanges' own files are not adjusted: a split is an overnight jump by a round ratio."""
-    jump = (bars["close"].shift() / bars["open"].fillna(bars["close"])).to_numpy()
-    ratios = np.array([*_SPLITS, *(1 / ratio for ratio in _SPLITS)])
-    miss = np.abs(jump[:, None] / ratios - 1)
-    step = np.where(miss.min(axis=1) < 0.05, ratios[miss.argmin(axis=1)], 1.0)
-    return bars["close"] * step.cumprod()

@@ -2,6 +2,7 @@ import shutil
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from report.config.reading import ReadOptions
@@ -61,11 +62,44 @@ def test_a_split_left_in_the_closes_is_no_return(tmp_path, ratio, adjusted):
     assert restated["close"].tolist() == pytest.approx(true["Close"].tolist())
 
 
-def test_a_crash_is_not_taken_for_a_split(tmp_path):
+@pytest.mark.parametrize(
+    ("factor", "volume", "low", "split"),
+    [
+        (0.5, 2, 1, True),
+        (2 / 3, 1.5, 1, True),
+        (0.022, 200, 0.9, True),
+        (0.6, 1, 1, False),
+        (0.52, None, 1, False),
+        (2 / 3, None, 1, False),
+        (0.5, 15, 1, False),
+        (0.5, None, 0.85, False),
+        (0.2, 40, 0.85, False),
+        (2, 20, 1, False),
+    ],
+)
+def test_a_crash_or_a_takeover_is_told_from_a_split(tmp_path, factor, volume, low, split):
     bars = walk(sessions("X", "2024-01-02", "2024-03-01"), 0)
-    bars.iloc[20:] *= 0.6
+    bars.iloc[20:] *= factor
+    bars.loc[bars.index[20], "Low"] *= low
+    if volume:
+        bars["Volume"] = np.where(np.arange(len(bars)) == 20, volume, 1) * 1000
     restated = comparable(read(write_prices(tmp_path, {"X": bars})), dividends=True)
-    assert restated["close"].tolist() == pytest.approx(bars["Close"].tolist())
+    assert (abs(restated["close"].pct_change().iloc[20]) < 0.15) == split
+
+
+def test_a_fall_past_koreas_limit_is_a_split_however_wild_the_day(tmp_path):
+    bars = walk(sessions("X.KS", "2024-01-02", "2024-03-01"), 0)
+    bars.iloc[20:] *= 1.08 / 5
+    bars.loc[bars.index[20], "High"] *= 1.1
+    restated = comparable(read(write_prices(tmp_path, {"X.KS": bars}), "X.KS"), dividends=True)
+    assert restated["close"].pct_change().iloc[20] == pytest.approx(0.08, abs=0.03)
+
+
+def test_apples_real_halving_stays(data, tmp_path):
+    bars = pd.read_csv(data / "prices" / "AAPL.csv", index_col="Date")[:"2000-12-29"]
+    bars.loc["2000-09-29", "Open"] = bars["Close"]["2000-09-28"] / 2
+    restated = comparable(read(write_prices(tmp_path, {"X": bars})), dividends=True)
+    assert restated["close"].pct_change()["2000-09-29"] == pytest.approx(-0.519, abs=0.001)
 
 
 @pytest.mark.parametrize(
