@@ -168,6 +168,7 @@ class Mailbox:
 
     def __init__(self):
         self.messages, self.refused, self.busy = [], set(), False
+        self.rejected = None
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address in self.refused:
@@ -179,6 +180,8 @@ class Mailbox:
         if self.busy:
             return "451 Try again later"
         message = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        if self.rejected and self.rejected in message["Subject"]:
+            return "552 Too large"
         self.messages.append((envelope.rcpt_tos, message))
         return "250 OK"
 

@@ -80,17 +80,17 @@ def _lock(archive: Archive, others: Sequence[Run]) -> FileLock:
 def _find_due(run: Run, calendars: Calendars, now: datetime) -> None:
     archive = run.archive
     reasons: dict[str, None] = {}
-    sessions: set[date] = set()
+    reports: list[tuple[date, str]] = []
     for options in archive.market.each_target():
         session = due_session(options, calendars.of(options.target, options, now), now)
         if isinstance(session, str):
             reasons[session] = None
             continue
-        sessions.add(session)
+        reports.append((session, options.target))
         if archive.has(options.target, session):
             reasons[f"the report for {session} exists already, in {archive.day(session)}"] = None
         else:
             run.due.append((options, session))
     if not run.due:
         run.tell(f"Nothing is due: {'; '.join(reasons)}.")
-    post.queue_reports(archive, sessions)
+    post.queue_reports(archive, reports)

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from datetime import date, datetime
+from itertools import product
 from pathlib import Path
 
 from report.database import Database
@@ -88,10 +89,10 @@ class Ledger:
             Entry.model_validate(json.loads(entry) | {"outcome": close}) for entry, close in rows
         ]
 
-    def queue_mail(self, subject: str, recipients: Iterable[str]) -> None:
+    def queue_mail(self, subjects: Iterable[str], recipients: Iterable[str]) -> None:
         """A subject goes to each recipient once, however often it is queued."""
         with self._database.transaction() as db:
-            rows = [(subject, recipient) for recipient in recipients]
+            rows = product(subjects, recipients)
             db.executemany("INSERT OR IGNORE INTO mail VALUES (?, ?, 0)", rows)
 
     def unsent_mail(self) -> dict[str, list[str]]:
@@ -102,7 +103,7 @@ class Ledger:
                 unsent.setdefault(subject, []).append(recipient)
         return unsent
 
-    def mark_sent(self, subject: str, recipients: Iterable[str]) -> None:
+    def mark_sent(self, subjects: Iterable[str], recipients: Iterable[str]) -> None:
         with self._database.transaction() as db:
-            rows = [(subject, recipient) for recipient in recipients]
+            rows = product(subjects, recipients)
             db.executemany("UPDATE mail SET sent = 1 WHERE subject = ? AND recipient = ?", rows)

@@ -28,10 +28,10 @@ def mail_report(
     _refuse(send(_report_letter(results, paths, renderer), mail.to, mail))
 
 
-def queue_reports(archive: Archive, sessions: Iterable[date]) -> None:
+def queue_reports(archive: Archive, reports: Iterable[tuple[date, str]]) -> None:
+    """Each target is owed on its own, so one that joins a watch-list's overview late is told."""
     if mail := archive.config.mail:
-        for session in sorted(sessions):
-            archive.ledger.queue_mail(str(session), mail.to)
+        archive.ledger.queue_mail([f"{session} {ticker}" for session, ticker in reports], mail.to)
 
 
 def send_reports(run: Run, workshop: Workshop) -> None:
@@ -40,17 +40,28 @@ def send_reports(run: Run, workshop: Workshop) -> None:
     if not mail:
         return
     refused: list[str] = []
-    for subject, owed in archive.ledger.unsent_mail().items():
-        recipients = [recipient for recipient in owed if recipient in mail.to]
-        if subject.startswith(_ALERT) or not recipients:
-            continue
-        if letter := _daily_letter(archive, date.fromisoformat(subject), workshop):
-            bounced = send(letter, recipients, mail)
+    # The newest first, so that an old mail that the server will never take holds up no other.
+    for session, owed in sorted(_owed(archive).items(), reverse=True):
+        if recipients := [one for one in mail.to if any(one in some for some in owed.values())]:
+            bounced = send(_daily_letter(archive, session, workshop), recipients, mail)
             refused += bounced
             if accepted := set(recipients) - set(bounced):
-                archive.ledger.mark_sent(subject, accepted)
-                run.tell(f"Mailed the report for {subject}.")
+                archive.ledger.mark_sent(owed, accepted)
+                run.tell(f"Mailed the report for {session}.")
     _refuse(refused)
+
+
+def _owed(archive: Archive) -> dict[date, dict[str, list[str]]]:
+    """For each session: the subjects whose report is written, and who lacks them."""
+    owed: dict[date, dict[str, list[str]]] = {}
+    for subject, recipients in archive.ledger.unsent_mail().items():
+        day, _, ticker = subject.partition(" ")
+        if day != _ALERT:
+            session = date.fromisoformat(day)
+            listed = not archive.market.targets or session not in archive.outdated()
+            if listed and (archive.folder(ticker, session) / "results.json").is_file():
+                owed.setdefault(session, {})[subject] = recipients
+    return owed
 
 
 def send_alert(run: Run, today: date, workshop: Workshop) -> None:
@@ -61,7 +72,7 @@ def send_alert(run: Run, today: date, workshop: Workshop) -> None:
     failures = [f"{event.subject}: {event.news}" for event in run.failures]
     subject = " ".join([_ALERT, str(today), *failures])
     with suppress(ReportError):
-        archive.ledger.queue_mail(subject, mail.alert)
+        archive.ledger.queue_mail([subject], mail.alert)
         if subject not in archive.ledger.unsent_mail():
             return
     renderer = workshop.renderer(archive.config.output)
@@ -69,7 +80,7 @@ def send_alert(run: Run, today: date, workshop: Workshop) -> None:
         _letter(renderer, "alert", [], name=run.name, failures=failures), mail.alert, mail
     )
     with suppress(ReportError):
-        archive.ledger.mark_sent(subject, mail.alert)
+        archive.ledger.mark_sent([subject], mail.alert)
     _refuse(refused)
 
 
@@ -78,17 +89,14 @@ def _refuse(refused: list[str]) -> None:
         raise ReportError(f"The mail server refused {', '.join(sorted(set(refused)))}.")
 
 
-def _daily_letter(archive: Archive, session: date, workshop: Workshop) -> Letter | None:
-    """None until the report is there."""
+def _daily_letter(archive: Archive, session: date, workshop: Workshop) -> Letter:
     from report.results import Results
 
     renderer, paths = workshop.renderer(archive.config.output), archive.documents(session)
-    if archive.market.targets and paths:
+    if archive.market.targets:
         context = overview(archive, session, archive.ledger.entries())
         return _letter(renderer, "overview", paths, **context)
-    if (stored := archive.day(session) / "results.json").is_file():
-        return _report_letter(Results.read(stored), paths, renderer)
-    return None
+    return _report_letter(Results.read(archive.day(session) / "results.json"), paths, renderer)
 
 
 def _report_letter(results: "Results", paths: Iterable[Path], renderer: Renderer) -> Letter:

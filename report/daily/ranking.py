@@ -16,9 +16,11 @@ class Ranked:
 
 def rank(entries: Sequence[Entry], tried: int, fdr: float) -> list[Ranked]:
     """Benjamini–Hochberg over `tried` targets; one without a report counts as p = 1."""
+    from scipy.stats import false_discovery_control
+
     ordered = sorted(entries, key=lambda entry: (entry.p, entry.ticker))
-    ranked, q = [], 1.0
-    for place, entry in reversed(list(enumerate(ordered, start=1))):
-        q = min(q, entry.p * max(tried, len(entries)) / place)
-        ranked.append(Ranked(entry, q, q <= fdr and entry.forecast.method != "baseline"))
-    return ranked[::-1]
+    rates = false_discovery_control([entry.p for entry in ordered] + [1.0] * (tried - len(ordered)))
+    return [
+        Ranked(entry, q, q <= fdr and entry.forecast.method != "baseline")
+        for entry, q in zip(ordered, rates.ravel().tolist(), strict=False)
+    ]

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.market_support import free_port
+from tests.market_support import MORNING, free_port
 
 TUESDAY = "2024-09-24T07:30+09:00"
 
@@ -69,3 +69,20 @@ def test_the_owner_is_told_even_if_the_ledger_cannot_be_used(desk, smtp):
     desk.fail()
     ((_, message),) = smtp.messages
     assert "ledger.sqlite" in message.get_content()
+
+
+def test_an_old_mail_that_is_never_taken_holds_up_no_later_report(desk, smtp):
+    smtp.rejected = "23 Sep"
+    desk.configure(mail=smtp.settings)
+    desk.fail()
+    desk.fail(TUESDAY)
+    ((_, message),) = smtp.messages
+    assert "24 Sep" in message["Subject"]
+
+
+def test_each_exchange_of_a_watch_list_is_mailed_before_its_own_open(desk, smtp):
+    market = {"target": None, "targets": ["AAA.KS", "BBB.KS", "SPY"], "when": "before-open"}
+    desk.configure(mail=smtp.settings, market=market)
+    for now, mails in [(MORNING, 1), (MORNING, 1), ("2024-09-23T08:00-04:00", 2)]:
+        desk.succeed(now)
+        assert len(smtp.messages) == mails
