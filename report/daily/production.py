@@ -15,7 +15,7 @@ from report.daily.run import Run
 from report.daily.track import outcomes
 from report.daily.workshop import Workshop
 from report.dataset import Dataset
-from report.errors import ReportError
+from report.errors import ReportError, UserError
 from report.sources.market.bars import comparable, days, until
 from report.sources.market.prices import Prices
 from report.sources.market.sessions import Exchange
@@ -89,15 +89,17 @@ class Production:
         dataset = self._dataset(target, self.now)
         assert dataset.quoted
         market = dataset.quoted.market
-        failure = self._prices.failures.get(market.ticker)
-        for notice in market.notices:
-            # A bar that could not be asked for is no sign of a closure.
-            if notice.code == "stale" or (notice.code == "closure" and failure):
-                remedy = "Run again when they have arrived, or list a closure in market.closed."
-                raise ReportError(
-                    f"No report for {session}: the prices of {notice.ticker} are stale, "
-                    f"ending on {market.quotes[0].session}. {failure or remedy}"
-                )
+        if any(notice.code == "stale" for notice in market.notices):
+            remedy = "Run again when they have arrived, or list a closure in market.closed."
+            raise ReportError(
+                f"No report for {session}: the prices of {market.ticker} are stale, ending on "
+                f"{market.quotes[0].session}. {self._prices.failures.get(market.ticker, remedy)}"
+            )
+        if (fitting := market.quotes[0].exchange) != self._exchange(target).name:
+            raise UserError(
+                f"{market.ticker} has prices for every day of the week. "
+                f'Set market.exchanges = {{ "{market.ticker}" = "{fitting}" }}.'
+            )
         return dataset
 
     def _past_datasets(self, target: _Target) -> list[Dataset]:

@@ -13,10 +13,16 @@ from report.results.market import Changes, Track
 def outcomes(entries: Sequence[Entry], closes: Mapping[date, float]) -> dict[date, float]:
     """The closes that open forecasts were waiting for, restated if shares have split since."""
     return {
-        forecast.session: closes[forecast.session] * (forecast.base / closes[forecast.base_session])
+        forecast.session: closes[forecast.session]
+        * _split(forecast.base, closes[forecast.base_session])
         for forecast in (entry.forecast for entry in entries if entry.outcome is None)
         if forecast.session in closes and forecast.base_session in closes
     }
+
+
+def _split(base_then: float, base_now: float) -> float:
+    """A small difference is a corrected close or a dividend, and leaves the outcome as quoted."""
+    return 1.0 if math.isclose(base_then, base_now, rel_tol=0.03) else base_then / base_now
 
 
 def track_record(entries: Sequence[Entry]) -> dict[Literal["live", "backfilled"], Track]:

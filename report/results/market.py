@@ -9,7 +9,7 @@ from report.results.record import Number, Record
 
 When = Literal["before-open", "after-close"]
 Predict = Literal["return", "direction", "level"]
-NoticeCode = Literal["stale", "lagging", "pending", "closure", "calendar", "snapshot", "split"]
+NoticeCode = Literal["stale", "lagging", "pending", "calendar", "snapshot", "split"]
 
 
 class Forecast(Record):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.market_support import MORNING
+from tests.market_support import MORNING, sessions, walk
 
 TUESDAY = "2024-09-24T07:30+09:00"
 
@@ -113,14 +113,32 @@ def test_a_forecast_is_settled_across_a_split(desk, history_rewritten):
     assert ledger["base"]["2024-09-24"] == pytest.approx(close / 4)
 
 
+def test_a_corrected_close_leaves_the_next_outcome_as_quoted(desk):
+    desk.succeed()
+    corrected = desk.bars["AAA.KS"].copy()
+    corrected.loc["2024-09-20", "Close"] *= 1.004
+    desk.write_prices(**{"AAA.KS": corrected})
+    desk.succeed(TUESDAY)
+    assert desk.ledger()["outcome"]["2024-09-23"] == corrected["Close"]["2024-09-23"]
+
+
+def test_a_coin_under_a_plain_name_needs_its_calendar(desk):
+    desk.write_prices(BTC=walk(sessions("BTC-USD"), 6))
+    desk.configure(market={"target": "BTC"})
+    assert '{ "BTC" = "24/7" }' in str(desk.fail("2024-09-23T12:00Z"))
+
+
 def test_a_session_that_never_traded_is_not_scored(desk):
     desk.succeed()
     closed = pd.Timestamp("2024-09-23")
     desk.write_prices(**{one: desk.bars[one].drop(closed) for one in ("AAA.KS", "^KS11")})
+    assert "market.closed" in str(desk.fail(TUESDAY))
+    desk.config.write_text(
+        desk.config.read_text().replace("[market]", "[market]\nclosed = [2024-09-23]")
+    )
     desk.succeed(TUESDAY)
     desk.succeed("2024-09-25T07:30+09:00")
     assert desk.ledger()["outcome"].isna().tolist() == [True, False, True]
-    assert "No trading on 23 September 2024" in desk.text("2024-09-24/report.html")
     assert "no close that day" in desk.text("index.html")
 
 

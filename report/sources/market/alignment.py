@@ -1,7 +1,7 @@
 """Decides which bars of which ticker were final before each of the target's sessions."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time
+from datetime import UTC, datetime, time
 from itertools import pairwise
 
 from report.config.market import MarketOptions
@@ -22,8 +22,6 @@ class Alignment:
     skipped: list[bool]
     """Whether that session's bar is missing."""
     when: When
-    closed: date
-    """The last session that is over, whether or not it traded."""
     notices: list[Notice]
 
 
@@ -32,16 +30,11 @@ def align(
 ) -> Alignment:
     exchange = target.exchange
     notices = [target.notice("split", day) for day in target.recent_splits()]
-    closed = target.last
-    if target.last < (expected := exchange.latest(target.known_until)):
-        if _unlisted_closure(target, sides, expected):
-            closed = expected
-            notices.append(target.notice("closure", expected))
-        else:
-            notices.append(target.notice("stale"))
+    if target.last < exchange.latest(target.known_until):
+        notices.append(target.notice("stale"))
 
-    timing = Timing.at(now, exchange, options.when, closed)
-    pairs = list(pairwise([*days(target.bars), exchange.after(closed)]))
+    timing = Timing.at(now, exchange, options.when, target.last)
+    pairs = list(pairwise([*days(target.bars), exchange.after(target.last)]))
     at_home = abroad = [timing.cutoff(*pair) for pair in pairs]
     skipped = [exchange.after(day) < then for day, then in pairs]
     if _follows_another_calendar(target, skipped):
@@ -69,20 +62,7 @@ def align(
         elif side.last < side.exchange.latest(wanted):
             notices.append(side.notice("pending"))
         listings.append(side)
-    return Alignment(listings, cutoffs, skipped, timing.when, closed, notices)
-
-
-def _unlisted_closure(target: Listing, sides: list[Listing], expected: date) -> bool:
-    """Whether the one session that the target lacks was a closure rather than late data.
-
-    It was if the other tickers of that exchange lack it too, while another exchange's has it.
-    """
-    peers = [side for side in sides if side.exchange.name == target.exchange.name]
-    return (
-        target.exchange.after(target.last) == expected
-        and {peer.last for peer in peers} == {target.last}
-        and any(side.last >= expected for side in sides)
-    )
+    return Alignment(listings, cutoffs, skipped, timing.when, notices)
 
 
 def _follows_another_calendar(target: Listing, skipped: list[bool]) -> bool:

@@ -1,6 +1,6 @@
 """Hands out each ticker's bars, from a folder or from Yahoo, getting each at most once."""
 
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,8 +10,9 @@ import pandas as pd
 from report.config.market import MarketOptions
 from report.config.reading import ReadOptions
 from report.errors import ReportError
-from report.sources.market.folder import read_bars
-from report.sources.market.sessions import cache_folder
+from report.sources.market.bars import days
+from report.sources.market.folder import price_file, read_bars
+from report.sources.market.sessions import DAY, cache_folder
 from report.sources.market.store import Store
 from report.sources.market.timing import WARM_UP, Calendars, history_start
 
@@ -34,7 +35,7 @@ class Prices:
         if key not in self._got:
             try:
                 if options.prices:
-                    self._got[key] = read_bars(options.prices, ticker, reading)
+                    self._got[key] = self._read(options.prices, ticker, options, reading)
                 else:
                     self._got[key] = self._download(ticker, options)
             except ReportError as error:
@@ -42,6 +43,19 @@ class Prices:
         if isinstance(got := self._got[key], ReportError):
             raise got
         return got
+
+    def _read(
+        self, folder: Path, ticker: str, options: MarketOptions, reading: ReadOptions
+    ) -> pd.DataFrame:
+        """A file that was saved during a session ends on an unfinished bar, whenever it is read."""
+        bars = read_bars(folder, ticker, reading)
+        saved = datetime.fromtimestamp(price_file(folder, ticker).stat().st_mtime, UTC)
+        (last,) = days(bars.tail(1))
+        if abs(saved.date() - last) > DAY:  # spares loading a calendar
+            return bars
+        exchange = self._calendars.of(ticker, options, self._now)
+        unfinished = exchange.open(last) <= saved < exchange.close(last)
+        return bars.iloc[:-1] if unfinished and len(bars) > 1 else bars
 
     @cached_property
     def _yahoo(self) -> "Yahoo":

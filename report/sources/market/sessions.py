@@ -70,13 +70,16 @@ class Exchange(Record):
         return (datetime.combine(day, time(), ZoneInfo(self.zone)) + offset).astimezone(UTC)
 
 
+ALWAYS_OPEN = Exchange(name=EVERY_DAY, zone="UTC", weekdays=frozenset(range(7)))
+
+
 def cache_folder() -> Path:
     return user_cache_path("featreport", appauthor=False)
 
 
 def load_exchange(name: str, first_year: int, last_year: int) -> Exchange:
     if name == EVERY_DAY:
-        return Exchange(name=name, zone="UTC", weekdays=frozenset(range(7)))
+        return ALWAYS_OPEN
     if name == UNKNOWN:
         return Exchange(name=name, zone="UTC")
     if name == CURRENCIES:

@@ -12,9 +12,11 @@ from report.errors import ReportError, UserError
 from report.results.market import Market
 from report.results.source import Source
 from report.sources.market.alignment import align
+from report.sources.market.bars import until
 from report.sources.market.features import returns_table
 from report.sources.market.levels import levels_table
 from report.sources.market.listing import Listing
+from report.sources.market.sessions import ALWAYS_OPEN
 from report.sources.market.timing import WARM_UP, Calendars, history_start
 
 TIME = "Date"
@@ -28,6 +30,8 @@ def build_dataset(
     listings = []
     for ticker in options.symbols:
         exchange = calendars.of(ticker, options, now)
+        if _trades_every_day(until(bars[ticker], now.date())):
+            exchange = ALWAYS_OPEN
         last = min(exchange.last_final_day(now), options.end or date.max)
         listings.append(Listing(ticker, exchange, bars[ticker]).until(last))
     start = history_start(options, listings[0].last)
@@ -66,7 +70,7 @@ def build_dataset(
         target=name,
         time=TIME,
         upcoming=features.tail(1).reset_index(drop=True),
-        session=target.exchange.after(aligned.closed, options.horizon),
+        session=target.exchange.after(target.last, options.horizon),
         moves=moves[rows].reset_index(drop=True),
         volatility=float(moves["volatility"].iloc[-1]),
         horizon=options.horizon,
@@ -74,6 +78,12 @@ def build_dataset(
     )
     digest = hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy().tobytes()).hexdigest()
     return Dataset(frame, Source(name=target.ticker, sha256=digest), quoted)
+
+
+def _trades_every_day(bars: pd.DataFrame) -> bool:
+    """A coin in BTC.csv would pass for a New York share, whose day ends hours before its own."""
+    weekend = pd.DatetimeIndex(bars.index).day_of_week >= 5
+    return bool(weekend.sum() > 0.25 * len(weekend))
 
 
 def _outcome(moves: pd.DataFrame, options: MarketOptions) -> tuple[str, pd.Series, pd.Series]:

@@ -1,5 +1,6 @@
 """A row holds only what was final when its report would have been issued."""
 
+import os
 from datetime import date, datetime, timedelta
 
 import numpy as np
@@ -130,18 +131,26 @@ def test_a_lagging_ticker_is_named(table, bars):
     assert made.quoted.upcoming["^KS11 return"].isna().all()
 
 
-@pytest.mark.parametrize(
-    ("late", "code", "session"),
-    [
-        (["AAA.KS"], "stale", 20),
-        (["AAA.KS", "^KS11", "SPY"], "stale", 20),
-        (["AAA.KS", "^KS11"], "closure", 23),
-    ],
-)
-def test_other_tickers_tell_a_closure_from_stale_prices(table, bars, late, code, session):
+@pytest.mark.parametrize("late", [["AAA.KS"], ["AAA.KS", "^KS11"], ["AAA.KS", "^KS11", "SPY"]])
+def test_a_whole_exchanges_late_prices_are_stale_and_no_closure(table, bars, late):
     bars |= {ticker: bars[ticker][:"2024-09-19"] for ticker in late}
     made = table()
-    assert (notices(made)[0][0], made.quoted.session) == (code, date(2024, 9, session))
+    assert (notices(made)[0][0], made.quoted.session) == ("stale", date(2024, 9, 20))
+
+
+@pytest.mark.parametrize(("saved", "last"), [("14:00", 19), ("15:35", 20)])
+def test_a_file_saved_during_a_session_lacks_that_close(tmp_path, bars, saved, last):
+    prices = write_prices(tmp_path, {"AAA.KS": bars["AAA.KS"][:"2024-09-20"]})
+    moment = datetime.fromisoformat(f"2024-09-20T{saved}+09:00").timestamp()
+    os.utime(prices / "AAA.KS.csv", (moment, moment))
+    assert dataset(target="AAA.KS", prices=prices).quoted.market.quotes[0].session.day == last
+
+
+def test_a_coin_under_a_plain_name_closes_after_new_york(table, bars):
+    bars["BTC"] = walk(sessions("BTC-USD"), 6)
+    row = table(target="SPY", tickers="BTC", when="after-close").frame.set_index("Date")
+    assert row.loc["2024-09-12", "BTC return"] == change(bars["BTC"], "09-09", "09-10")
+    assert table("2024-09-21T12:00Z", target="BTC").quoted.session == date(2024, 9, 21)
 
 
 def test_a_closure_can_be_declared(table, bars):
@@ -151,8 +160,9 @@ def test_a_closure_can_be_declared(table, bars):
 
 
 def test_constitution_day_2026_is_no_session(tmp_path):
-    bars = {"AAA.KS": walk(sessions("AAA.KS", "2026-01-02", "2026-07-16"), 0)}
-    made = dataset("2026-07-20T07:30+09:00", target="AAA.KS", prices=write_prices(tmp_path, bars))
+    seoul, spy = pd.bdate_range("2026-04-01", "2026-07-16"), sessions("SPY", end="2026-07-17")
+    prices = write_prices(tmp_path, {"AAA.KS": walk(seoul, 0), "SPY": walk(spy, 1)})
+    made = dataset("2026-07-20T07:30+09:00", target="AAA.KS", tickers="SPY", prices=prices)
     assert (notices(made), made.quoted.session) == ([], date(2026, 7, 20))
 
 
