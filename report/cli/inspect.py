@@ -26,7 +26,7 @@ OVERRIDES = {
         "rename": "unnamed duplicate_names joined_names",
         "missing text": "missing_marks",
         "sentinels": "sentinel",
-        "text": "stray_words infinite currency unit brackets scaled durations",
+        "text": "stray_words bounds infinite currency unit brackets scaled durations",
         "numbers": "codes mixed_units numeric_dates",
         "decimal": "decimal_comma thousands",
         "percent": "percent",

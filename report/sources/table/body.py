@@ -6,15 +6,27 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from report.config.reading import ReadOptions
 from report.errors import UserError
 from report.sources.table import limits
-from report.sources.table.cells import PADDING, Cells, Mask, Text, blank_out, filled, flags, trimmed
+from report.sources.table.cells import (
+    PADDING,
+    Cells,
+    Mask,
+    Text,
+    blank_out,
+    filled,
+    flags,
+    matches,
+    trimmed,
+)
 from report.sources.table.header import Header
 from report.sources.table.log import Log
+from report.sources.table.numbers import plain_numbers
 from report.sources.table.survey import SEEN_COLUMNS, Row, count_filled, kind_of
 
 BATCH_CELLS = 500_000
@@ -22,7 +34,8 @@ FOOT_ROWS = 100
 NOTE_ROWS = 10
 
 _NOTE = r"(?i)[*#©※†]|```|\(\w\) |(sources?|notes?|출처|자료|주\d?|단위) ?[:)：]"
-_TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt|average|mean|합 ?계|총 ?계|총합계?|계|평균):?"
+_TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt|합 ?계|총 ?계|총합계?|계):?"
+_MEAN = r"(?i)(average|mean|평균):?"
 
 
 @dataclass(frozen=True)
@@ -133,8 +146,10 @@ def _drop_foot(body: Body, header: Header, keep: Mask, options: ReadOptions, log
         place, label = next(((at, cell) for at, cell in enumerate(row) if cell), (0, ""))
         narrow = count_filled(row) < min(3, len(survey.used))
         set_apart = body.short[at] or not keep[max(at - NOTE_ROWS, 0) : at].all()
-        is_total = re.fullmatch(_TOTAL, label) and _occurs_once(label, body.columns[place])
-        if values and is_total and options.drop_totals:
+        is_total = re.fullmatch(_TOTAL, label) or (
+            re.fullmatch(_MEAN, label) and _may_be_mean(body, at, place)
+        )
+        if values and is_total and options.drop_totals and _occurs_once(label, body.columns[place]):
             log.note("totals", count=1)
         elif (
             (narrow and words and not values)
@@ -146,6 +161,19 @@ def _drop_foot(body: Body, header: Header, keep: Mask, options: ReadOptions, log
         else:
             return
         keep[at] = False
+
+
+def _may_be_mean(body: Body, at: int, place: int) -> bool:
+    """Average is also a grade, so the row's plain numbers must bear the label out."""
+    data = ~matches(trimmed(body.columns[place][:at]), f"^(?:{_TOTAL})$")
+    fits = []
+    for text in body.columns[:SEEN_COLUMNS]:
+        above, cell = trimmed(text[:at].filter(data)), (text[at].as_py() or "").strip(PADDING)
+        if re.fullmatch(r"-?\d+(\.\d+)?", cell) and (numbers := plain_numbers(above)):
+            rounding = 0.51 / 10 ** len(cell.partition(".")[2])
+            mean = pd.Series(numbers.values).mean()
+            fits.append(np.isclose(float(cell), mean, rtol=1e-6, atol=rounding))
+    return bool(2 * sum(fits) >= len(fits))
 
 
 def _occurs_once(label: str, text: Text) -> bool:

@@ -28,6 +28,8 @@ class Cells:
     columns: list[Any]
     separator: str | None = None
     """None unless the source is delimited text."""
+    typed: bool = False
+    """Whether the source gave some columns a type, so that the others are text by choice."""
     bare_na: bool = False
     """Whether text is quoted and NA is not, which is how R writes a missing value."""
 

@@ -36,9 +36,11 @@ from report.sources.table.spellings import (
 MOMENT = "datetime64[us]"
 
 _DATE_NAME = (
-    r"(?i:((^|[\W_])(?<!to.)(date|datetime|timestamp|datum|fecha)|^(year.?)?month|^period)$)"
-    r"|[a-z](?<!To)Date$|(날짜|일자|일시|년월|연월|시점|기준일)$"
+    r"(?i:((^|[\W_])(date|datetime|timestamp|datum|fecha)|^(year.?)?month|^period)$)"
+    r"|[a-z]Date$|(날짜|일자|일시|년월|연월|시점|기준일)$"
 )
+_AMOUNT_NAME = r"(?i:[\W_](to|at|per|since|until)[\W_]date)|[a-z](To|At|Per|Since|Until)Date"
+"""As in sales_to_date or miles_at_date."""
 _TIME_NAME = r"(?i)time( ?\(.*\))?|시간|시각|uhrzeit|zeit|hora|heure"
 _COUNTS = (
     # Lowest and highest value, the day counted from, and microseconds a step.
@@ -49,7 +51,7 @@ _COUNTS = (
 
 
 def is_date_name(name: str) -> bool:
-    return re.search(_DATE_NAME, name) is not None
+    return bool(re.search(_DATE_NAME, name) and not re.search(_AMOUNT_NAME, name))
 
 
 def expects_dates(name: str, options: ReadOptions) -> bool:
@@ -118,7 +120,8 @@ def counted_dates(name: str, values: Floats, options: ReadOptions, log: Log) -> 
         moments = written_dates(name, text, options, Log())
         if moments is not None and np.isnat(moments).sum() > len(values) - len(known):
             moments = None
-    for lowest, highest, origin, step in _COUNTS if expected and moments is None else ():
+    counted = expected and (name.lower() != "period" or name in options.dates)  # also a duration
+    for lowest, highest, origin, step in _COUNTS if counted and moments is None else ():
         if lowest <= known.min() and known.max() <= highest:
             moments = np.datetime64(origin, "us") + _spans(np.round(values * step / 1e6, 3))
     if moments is not None:

@@ -10,6 +10,7 @@ from report.errors import UserError
 from report.sources.table.dates import is_date_name
 from report.sources.table.log import Log
 from report.sources.table.names import tidy
+from report.sources.table.numbers import BOUND
 from report.sources.table.survey import SEEN_COLUMNS, Row, Survey, count_filled, kind_of
 
 MOST_SUBHEADINGS = 5
@@ -144,7 +145,7 @@ def _is_subheading(row: Row, names: Row, survey: Survey) -> bool:
     if not any(row) or all(re.fullmatch(r":?[-–—=]*:?", cell) for cell in row):
         return True
     values, words = survey.tally(row)
-    if values or not words:
+    if values or not words or any(re.match(BOUND, cell) for cell in row):
         return False
     labels = [row[at] for at in survey.used if at not in survey.kinds and at < len(row)]
     # A label beside one word throughout, as in `Bob,absent,absent`, is a row of data.

@@ -12,7 +12,17 @@ import pyarrow.compute as pc
 from report.config.reading import ReadOptions
 from report.errors import UserError
 from report.sources.table import dates, decimals, limits, missing
-from report.sources.table.cells import Cells, Floats, Text, Typed, each, example, filled, trimmed
+from report.sources.table.cells import (
+    Cells,
+    Floats,
+    Text,
+    Typed,
+    each,
+    example,
+    filled,
+    matches,
+    trimmed,
+)
 from report.sources.table.log import Log
 from report.sources.table.names import ROW_NAMES, composed, find_column, unique_names
 from report.sources.table.numbers import Numbers, is_code, plain_numbers, written_numbers
@@ -34,6 +44,7 @@ def typed_frame(cells: Cells, options: ReadOptions, log: Log) -> pd.DataFrame:
         }
     )
     columns: dict[str, Any] = {}
+    cells.typed = any(isinstance(column, np.ndarray) for column in cells.columns)
     cells.columns.reverse()
     for name in names:
         columns[name] = _column(name, cells.columns.pop(), cells, options, log)
@@ -115,7 +126,8 @@ def _values(
             numbers.mark = None
         trial = Log()
         found = numbers or written_numbers(name, text, options, trial)
-        if found is not None and not forced and is_code(text, found.values):
+        coded = cells.typed and marked is None and _is_declared_code(name, text, options)
+        if found is not None and not forced and (coded or is_code(text, found.values)):
             log.note("codes", name)
             return None
         log.adopt(trial)
@@ -127,6 +139,17 @@ def _values(
     if found is not None and marked is not None:
         missing.note_marks(name, marked, log)
     return found
+
+
+def _is_declared_code(name: str, text: Text, options: ReadOptions) -> bool:
+    """Digits of one length that a typed source holds as text, as it would postal codes."""
+    first = next(iter(text.drop_null()[:1].to_pylist()), "")
+    return bool(
+        len(first) > 2
+        and matches(text, rf"^\d{{{min(len(first), 99)}}}$").sum() == filled(text).sum()
+        and not dates.expects_dates(name, options)
+        and not looks_like_date(first)
+    )
 
 
 def _may_be_dates(name: str, text: Text, options: ReadOptions) -> bool:

@@ -52,8 +52,8 @@ def _evident_sentinels(columns: dict[str, Floats]) -> list[tuple[str, float]]:
     """Lowest values that are spelt like a code and lie far below all the others.
 
     -999 and longer runs of nines need one such column. -99 and round hundreds may be real
-    amounts, so they must recur in two. A proven code also counts in the table's other columns,
-    where it is the only negative value.
+    amounts, so they must recur in two and three. A proven code also counts in the table's other
+    columns, where it is the only negative value.
     """
     suspects = []
     proofs: Counter[float] = Counter()
@@ -65,9 +65,11 @@ def _evident_sentinels(columns: dict[str, Floats]) -> list[tuple[str, float]]:
         if not len(rest):
             suspects.append((name, lowest))
             continue
-        apart = rest.min() - lowest > np.ptp(rest)
+        recurs = (values == lowest).sum() > 1
+        # Among gains and losses, one large loss is likelier than one code.
+        apart = rest.min() - lowest > np.ptp(rest) * (1 if recurs or rest.min() >= 0 else 3)
         if apart or rest.min() >= 0:
             suspects.append((name, lowest))
         if apart and len(np.unique(rest)) >= 10:
-            proofs[lowest] += 2 if lowest <= -999 else int((values == lowest).sum() > 1)
-    return [(name, value) for name, value in suspects if proofs[value] >= 2]
+            proofs[lowest] += 6 if lowest <= -999 else int(recurs) * (3 if lowest > -100 else 2)
+    return [(name, value) for name, value in suspects if proofs[value] >= 6]

@@ -25,6 +25,9 @@ from report.sources.table.signs import Affix, read_affix, shared_unit, split_sig
 FEW_VALUES = 12
 """Up to this many different values, 3M or "60 months" is a label rather than an amount."""
 
+BOUND = r"^(?:[<>≤≥]=? ?(-?[\d.,]*\d)|([\d.,]*\d)\+)$"
+"""An amount past a limit of detection or a top code: <5, 90+."""
+
 _WITH_POINT = r"^(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$"
 _WITH_COMMA = r"^(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d+)?$"
 _PROVES_POINT = r"\.(\d{0,2}|\d{4,})$|^[-+]?0?\.|\d{4}\.|\.\d*[eE]"
@@ -91,6 +94,12 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
         return None
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.utf8_normalize(text, "NFKC")
+    if (bounds := matches(text, BOUND)).any():
+        if not forced and bounds.sum() > 1 and pc.count_distinct(text).as_py() <= FEW_VALUES:
+            return None
+        # As gaps they would be filled with a middling value, which is what they are not.
+        text = pc.replace_substring_regex(text, BOUND, r"\1\2")
+        log.note("bounds", name, count=int(bounds.sum()))
     digits, power, signs = split_signs(text)
     spellings, places = distinct(signs)
     varied = forced or pc.count_distinct(digits[:10_000]).as_py() > FEW_VALUES
@@ -101,6 +110,12 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
     known, negative, scale, units, brackets = (
         np.array(field)[places] for field in zip(*affixes, strict=True)
     )
+    if (
+        np.unique(scale[known]).tolist() == [0, 9]
+        and not forced
+        and not matches(text, r"[^\dB]").any()
+    ):
+        known &= scale == 0  # 12B beside 12 is a seat or a flat: no amounts skip the millions.
     point, comma = known & matches(digits, _WITH_POINT), known & matches(digits, _WITH_COMMA)
     comma &= ~(point & matches(text, r"\.\d*[eE]"))
     read = point | comma
@@ -108,7 +123,8 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
     strays = filled(text) & ~read & ~infinite
     if not forced and not _mostly_numbers(text, read, strays):
         return None
-    if not varied and scale[read].any() and not matches(digits, "[.,]").any():
+    like_labels = scale[read].any() or (brackets[read].all() and (units[read] == "").all())
+    if not varied and like_labels and not matches(digits, "[.,]").any():
         return None
     found = {affix.unit for affix in affixes if affix.unit}
     if len(found) > 1 and not forced:
@@ -163,10 +179,11 @@ def _mostly_numbers(text: Text, read: Mask, strays: Mask) -> bool:
     numbers, words = int(read.sum()), int(strays.sum())
     if words >= numbers:
         return False
-    if words <= max(1, numbers // 100):
+    if words <= 1:
         return True
     if pc.count_distinct(text.filter(read)).as_py() <= FEW_VALUES:
-        return False
+        # However rare, 5a or 4-6 among a few grades is one more of them.
+        return words <= numbers // 100 and matches(text.filter(strays), r"\d").sum() < 2
     return words <= numbers // 10 or bool(pc.count_distinct(text.filter(strays)).as_py() <= 3)
 
 

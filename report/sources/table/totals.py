@@ -27,4 +27,7 @@ def _adds_up(total: float, parts: np.typing.NDArray[np.float64]) -> bool:
     if not len(parts) or not total > np.fmax.reduce(parts) or (parts < 0).any():
         return False
     with np.errstate(over="ignore"):
+        # In a doubling series, such as doses or sizes, every row adds up those before it.
+        if np.isclose(2 * np.fmax.reduce(parts), total, rtol=1e-4, atol=0):
+            return False
         return bool((parts > 0).sum() >= 5 and abs(np.nansum(parts) - total) <= 1e-4 * total)

@@ -169,6 +169,14 @@ def test_a_frame_is_typed_and_left_unchanged(frame, plain):
     assert from_frame(frame.assign(whole=2), ReadOptions()).source.sha256 != dataset.source.sha256
 
 
+def test_digits_that_a_frame_holds_as_text_stay_codes(plain):
+    frame = pd.DataFrame({"zip": ["10001", "94110"], "n": ["100", "?"], "y": [1.5, 2.5]})
+    typed = plain(from_frame(frame, ReadOptions()))
+    assert (typed["zip"], typed["n"]) == (["10001", "94110"], [100, None])
+    assert plain(from_frame(frame, ReadOptions(numbers="zip")))["zip"] == [10001, 94110]
+    assert plain(from_frame(frame.astype(str), ReadOptions()))["zip"] == [10001, 94110]
+
+
 @pytest.mark.parametrize("batch", [4, 4_000_000])
 def test_parquet_reads_as_its_frame_does(read, frame, plain, decided, monkeypatch, batch):
     monkeypatch.setattr(parquet, "BATCH_CELLS", batch)

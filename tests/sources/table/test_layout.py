@@ -125,6 +125,23 @@ def test_a_row_that_sums_the_others_is_dropped_whatever_its_label(read, layout):
     assert len(read(text, drop_totals=False).frame) == 6
 
 
+@pytest.mark.parametrize(
+    ("foot", "rows"),
+    [("Average,7,9", 4), ("Average,2.67,4", 3), ("Total,8,12\nAverage,2.7,4.0", 3)],
+)
+def test_a_last_row_called_average_must_be_one(read, foot, rows):
+    assert len(read(f"grade,x,y\nPoor,1,2\nGood,3,3\nGreat,4,7\n{foot}\n").frame) == rows
+
+
+def test_the_last_row_of_a_doubling_series_is_no_total(read):
+    assert len(read("a,b\n" + "".join(f"{2**n},{3 * 2**n}\n" for n in range(20))).frame) == 20
+
+
+def test_a_first_row_below_the_limit_of_detection_is_data(read, plain):
+    text = "x,y\n<5,<2\n" + "".join(f"{n},{n * n}\n" for n in range(6, 30))
+    assert plain(read(text))["y"][:2] == [2, 36]
+
+
 def test_a_recurring_label_is_not_a_total(read):
     assert len(read("grade,x\nAverage,1\nGood,2\nAverage,3\n").frame) == 3
 

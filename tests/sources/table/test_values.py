@@ -37,6 +37,12 @@ def column(read, plain):
         ('=""005930""|=""000660""', ["005930", "000660"]),
         ("9007199254740993|9007199254740992", ["9007199254740993", "9007199254740992"]),
         ("1|2|3+|3+|1|2", ["1", "2", "3+", "3+", "1", "2"]),
+        ("1|2|" * 200 + "5a|5a", ["1", "2"] * 200 + ["5a", "5a"]),
+        ("1|2|" * 200 + "3+|3+", ["1", "2"] * 200 + ["3+", "3+"]),
+        ("|".join(map(str, range(20))) + "|<5|< 0.5|90+", [*range(20), 5, 0.5, 90]),
+        ("|".join(map(str, range(20))) + "|12B", [*range(20), None]),
+        ("(1)|(2)|(1)", ["(1)", "(2)", "(1)"]),
+        ("1-3|4-6|10-12", ["1-3", "4-6", "10-12"]),
         ("1B|2B|1B", ["1B", "2B", "1B"]),
         ("36 months|60 months", ["36 months", "60 months"]),
         ("$5|€6", ["$5", "€6"]),
@@ -75,7 +81,9 @@ def test_months_counts_and_times_under_a_dates_name(column, cell, moment):
     assert column(f"{cell}|{cell}", "Date") == [moment, moment]
 
 
-@pytest.mark.parametrize("name", ["pay", "pay_per_month", "sales to date", "일자리"])
+@pytest.mark.parametrize(
+    "name", ["pay", "pay_per_month", "sales to date", "milesAtDate", "period", "일자리"]
+)
 def test_amounts_are_not_taken_for_serial_days(column, name):
     assert column("45566|45000", name) == [45566, 45000]
 
@@ -164,7 +172,14 @@ def test_sentinels_need_overwhelming_evidence(column):
     assert column(f"-999|{ages}")[0] is None
     assert column(f"-999|{ages}", sentinels=[])[0] == -999
     assert column(f"-200|-200|{ages}")[0] == -200
+    assert column(f"-999|-150|150|{ages}")[0] == -999
     assert column(f"-999|-800|5000|{ages}")[0] == -999
+
+
+@pytest.mark.parametrize(("columns", "first"), [(2, -200), (3, None)])
+def test_a_round_hundred_is_a_code_only_in_three_columns(read, plain, columns, first):
+    rows = [",".join([str(value)] * columns) for value in (-200, -200, *range(20))]
+    assert plain(read("\n".join([",".join("abc"[:columns]), *rows])))["a"][0] == first
 
 
 def test_r_writes_a_missing_label_without_quotes(read, plain):
