@@ -66,6 +66,7 @@ def entry_of(results: Results, recorded: datetime, live: bool) -> Entry:
         forecast=results.forecast,
         recorded=recorded,
         live=live,
+        when=results.market.when,
         confirmed=_confirmed(results),
         gain=skill.gain if skill else None,
         p=skill.p if skill else 1.0,
@@ -77,10 +78,12 @@ def _with_history(results: Results, history: list[Entry]) -> Results:
     made = results.forecast
     earlier = [entry for entry in history if entry.forecast.session < made.session]
     known = [entry for entry in earlier if entry.forecast.session <= made.base_session]
+    # An evening's report lacks the night's news, so its selection is not a morning's.
+    alike = [entry for entry in earlier if entry.when == results.market.when]
     market = results.market.model_copy(
         update={
             "track": track_record(known),
-            "changes": changes(earlier[-1], _confirmed(results)) if earlier else None,
+            "changes": changes(alike[-1], _confirmed(results)) if alike else None,
         }
     )
     # A report that is made again shows the forecast that is on record.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from report.database import Database
 from report.errors import UserError
-from report.results.market import Forecast
+from report.results.market import Forecast, When
 from report.results.record import Number, Record
 
 FORMAT = 1
@@ -35,6 +35,7 @@ class Entry(Record):
     recorded: datetime
     live: bool
     """Whether, by the machine's clock, it was recorded before the session closed."""
+    when: When = "before-open"
     confirmed: list[str]
     gain: Number
     """With `p`: the recommended model against the baseline, on unseen rows."""

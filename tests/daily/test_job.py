@@ -154,6 +154,13 @@ def test_what_entered_and_left_is_told(desk):
     assert "<var>SPY return</var> left" in desk.text("2024-09-24/report.html")
 
 
+def test_a_selection_is_compared_with_one_from_the_same_time_of_day(desk):
+    for now in ("2024-09-19T07:30+09:00", "2024-09-19T17:00+09:00", MORNING):
+        desk.succeed(now)
+    assert desk.results("2024-09-20")["market"]["changes"] is None
+    assert desk.results()["market"]["changes"] == {"since": "2024-09-19", "entered": [], "left": []}
+
+
 def test_backfilled_forecasts_are_marked_and_equal_those_made_at_the_time(desk):
     desk.succeed("2024-09-20T07:30+09:00")
     live = desk.ledger().loc["2024-09-20"]
