@@ -10,10 +10,10 @@ from pandas.api import types
 
 from report.config.reading import ReadOptions
 from report.sources.table.cells import Cells, Text
+from report.sources.table.codes import loses_digits
 from report.sources.table.dates import MOMENT, without_offsets
 from report.sources.table.log import Log
 from report.sources.table.names import tidy
-from report.sources.table.numbers import loses_digits
 
 
 def frame_cells(frame: pd.DataFrame, options: ReadOptions, log: Log) -> Cells:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from report.config.reading import ReadOptions
 from report.errors import UserError
-from report.sources.table import dates, decimals, limits, missing
+from report.sources.table import codes, dates, decimals, limits, missing
 from report.sources.table.cells import (
     Cells,
     Floats,
@@ -20,12 +20,11 @@ from report.sources.table.cells import (
     each,
     example,
     filled,
-    matches,
     trimmed,
 )
 from report.sources.table.log import Log
 from report.sources.table.names import ROW_NAMES, composed, find_column, unique_names
-from report.sources.table.numbers import Numbers, is_code, plain_numbers, written_numbers
+from report.sources.table.numbers import Numbers, plain_numbers, written_numbers
 from report.sources.table.spellings import looks_like_date
 from report.sources.table.totals import without_totals
 
@@ -62,6 +61,10 @@ def typed_frame(cells: Cells, options: ReadOptions, log: Log) -> pd.DataFrame:
         if (moments := dates.counted_dates(name, numbers[name], options, log)) is not None:
             columns[name] = moments
             del numbers[name]
+        elif (labels := codes.named_codes(name, numbers[name])) is not None:
+            columns[name] = _category(name, labels, options)
+            del numbers[name]
+            log.note("codes", name)
     missing.clear_sentinels(numbers, options, log)
     for name in options.dates:
         if not isinstance(columns.get(name), np.ndarray):
@@ -126,8 +129,9 @@ def _values(
             numbers.mark = None
         trial = Log()
         found = numbers or written_numbers(name, text, options, trial)
-        coded = cells.typed and marked is None and _is_declared_code(name, text, options)
-        if found is not None and not forced and (coded or is_code(text, found.values)):
+        declared = cells.typed and marked is None and not dates.expects_dates(name, options)
+        coded = declared and codes.has_even_digits(text)
+        if found is not None and not forced and (coded or codes.is_code(text, found.values)):
             log.note("codes", name)
             return None
         log.adopt(trial)
@@ -139,17 +143,6 @@ def _values(
     if found is not None and marked is not None:
         missing.note_marks(name, marked, log)
     return found
-
-
-def _is_declared_code(name: str, text: Text, options: ReadOptions) -> bool:
-    """Digits of one length that a typed source holds as text, as it would postal codes."""
-    first = next(iter(text.drop_null()[:1].to_pylist()), "")
-    return bool(
-        len(first) > 2
-        and matches(text, rf"^\d{{{min(len(first), 99)}}}$").sum() == filled(text).sum()
-        and not dates.expects_dates(name, options)
-        and not looks_like_date(first)
-    )
 
 
 def _may_be_dates(name: str, text: Text, options: ReadOptions) -> bool:

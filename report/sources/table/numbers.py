@@ -64,27 +64,6 @@ def plain_numbers(text: Text) -> Numbers | None:
     return Numbers(values, None, np.where(dotted, np.round(values * 1000), values), text)
 
 
-def is_code(text: Text, values: Floats) -> bool:
-    """Whether these are strings of digits that a number would spoil, such as 005930."""
-    if (np.floor(values[:20]) < values[:20]).any():
-        return False
-    padded = matches(text, r"^0\d+$")
-    if not padded.any() or (np.floor(values) < values).any():
-        return loses_digits(text, values)
-    # A lone 05 among longer numbers is a slip.
-    lengths = np.asarray(pc.binary_length(text).fill_null(0))
-    return bool(padded.sum() > 1 or lengths[padded][0] >= np.median(lengths[lengths > 0]))
-
-
-def loses_digits(exact: Text, values: Floats) -> bool:
-    """Whether long whole numbers that differ have become the same float."""
-    if not 2**53 <= np.fmax.reduce(np.abs(values)) < np.inf:
-        return False
-    return bool(pc.count_distinct(exact).as_py() > len(np.unique(values[~np.isnan(values)]))) and (
-        not matches(exact.cast(pa.string()), r"[.eE]").any()
-    )
-
-
 def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Numbers | None:
     """The column's numbers, with NaN for stray words; None if it is not a column of numbers."""
     forced = name in options.numbers

@@ -88,6 +88,19 @@ def test_amounts_are_not_taken_for_serial_days(column, name):
     assert column("45566|45000", name) == [45566, 45000]
 
 
+@pytest.mark.parametrize(
+    "name", ["zip", "Postal Code", "county_fips", "storeId", "우편번호", "지역코드"]
+)
+def test_recurring_numbers_under_a_codes_name_are_labels(column, name):
+    assert column("98101|98052||98101", name) == ["98101", "98052", None, "98101"]
+    assert column("98101|98101", name, numbers=name) == [98101, 98101]
+
+
+@pytest.mark.parametrize("name", ["lines of code", "linesOfCode", "zip_size", "paid", "ACID"])
+def test_other_names_keep_their_amounts(column, name):
+    assert column("120|80|120", name) == [120, 80, 120]
+
+
 def test_one_late_date_settles_the_order_of_the_whole_column(column):
     assert column("01/02/2024|" * 500 + "13/02/2024")[0] == "2024-02-01"
     assert column("01/02/2024|" * 500 + "02/13/2024")[0] == "2024-01-02"
