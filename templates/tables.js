@@ -53,7 +53,9 @@
     const filter = element("input", { type: "search", placeholder: words.filter, ariaLabel: words.filter });
     filter.oninput = () => {
       const wanted = filter.value.toLowerCase();
-      for (const row of table.tBodies[0].rows) row.hidden = !row.textContent.toLowerCase().includes(wanted);
+      for (const row of table.tBodies[0].rows) {
+        row.hidden = ![...row.cells].some((cell) => cell.textContent.toLowerCase().includes(wanted));
+      }
     };
     const tools = element("div", { className: "tools" });
     tools.append(filter, element("button", { textContent: words.download, onclick: () => download(table) }));

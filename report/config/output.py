@@ -8,7 +8,7 @@ from pydantic import field_validator
 
 from report.config.section import Location, Section, Words
 
-SECTIONS = ("comparison", "features", "effects", "model", "methods", "checks", "data", "reproduce")
+SECTIONS = ("comparison", "features", "effects", "model", "checks", "data", "methods", "reproduce")
 
 
 class OutputOptions(Section):

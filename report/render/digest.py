@@ -9,7 +9,6 @@ from typing import Literal
 
 from report.render import palette
 from report.results import MethodResult, Results, Scored, Scores
-from report.results.exhibits import Exhibit
 from report.results.verdict import Effect, Evidence, Finding
 
 
@@ -19,7 +18,6 @@ class Digest:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.classifying = results.data.task == "classification"
-        self.error = "log_loss" if self.classifying else "rmse"
         self.ran = {name: m for name, m in results.methods.items() if m.status == "ran"}
         self._kept = [set(method.selected) for method in self.ran.values()]
         self.variables = [column.name for column in results.data.columns if column.used]
@@ -43,7 +41,8 @@ class Digest:
         """The recommended method or, where the baseline won, the one that came closest."""
         if self.results.verdict.recommended in self.ran:
             return self.results.verdict.recommended
-        errors = {name: method.cv.get(self.error) for name, method in self.ran.items()}
+        metric = "log_loss" if self.classifying else "rmse"
+        errors = {name: method.cv.get(metric) for name, method in self.ran.items()}
         scored = [(error, name) for name, error in errors.items() if error is not None]
         return min(scored)[1] if scored else None
 
@@ -57,20 +56,39 @@ class Digest:
 
     @cached_property
     def shapes(self) -> list[Effect]:
+        """With two values there is no shape: the size of the effect says it all."""
         effects = (evidence.effect for evidence in self.by_status["confirmed"])
-        return [effect for effect in effects if effect and effect.shape]
+        return [effect for effect in effects if effect and effect.shape and effect.shape.at[2:]]
+
+    def levels(self, effects: list[Effect]) -> int:
+        """The lines that the longest chart of a category takes, its note included."""
+        shapes = (e.shape for e in effects if e.shape and e.direction == "varies")
+        return max((len(shape.at) + bool(shape.omitted) for shape in shapes), default=0)
+
+    @cached_property
+    def promise(self) -> float | None:
+        """The featured model's gain, where it is unproven but too large to be called nothing."""
+        difference = self.ran[self.featured].versus_baseline if self.featured else None
+        gain = difference.gain if difference and not difference.better else None
+        return gain if gain and gain >= 0.05 else None
+
+    @cached_property
+    def sampled(self) -> bool:
+        """Whether the verdict rests on a sample. Looking back a row loses a few, which is none."""
+        verdict = self.results.verdict
+        return verdict.rows < self.results.data.rows * (0.9 if verdict.lagged else 1)
 
     def unseen(self, model: Scored) -> Scores:
         return model.test if self.results.split.test_rows else model.cv
 
-    def leaders(self, rows: int) -> dict[str, list[Evidence]]:
-        """The rows shared out among the verdicts: the better first, but two for each."""
+    def leaders(self, rows: int, least: int = 2) -> dict[str, list[Evidence]]:
+        """The rows shared out among the verdicts: the better first, but `least` for each."""
         shown, groups = {}, list(self.by_status.items())
         for index, (status, group) in enumerate(groups):
-            reserved = sum(min(2, len(later)) for _, later in groups[index + 1 :])
-            count = max(2, rows - reserved)
+            reserved = sum(min(least, len(later)) for _, later in groups[index + 1 :])
+            count = max(least, rows - reserved)
             # A line saying "and one more" would take that one's place.
-            shown[status] = group[: count + (len(group) == count + 1)]
+            shown[status] = group[: count + (1 < len(group) == count + 1)]
             rows -= len(shown[status])
         return shown
 
@@ -89,11 +107,13 @@ class Digest:
     def unanimous(self) -> list[str]:
         return [name for name in self.status if all(name in kept for kept in self._kept)]
 
-    def by_width(self, method: MethodResult) -> tuple[list[Exhibit], list[Exhibit]]:
-        """The exhibits that take half of the page's width, and those that take all of it."""
-        exhibits = [shown for exhibit in method.exhibits if (shown := _without_blanks(exhibit))]
-        wide: list[Exhibit] = [e for e in exhibits if e.kind == "table" and len(e.columns) > 3]
-        return [exhibit for exhibit in exhibits if exhibit not in wide], wide
+    def strongest(self, method: MethodResult) -> list[str]:
+        """Its first three variables, where look-alikes count as one."""
+        groups = {name: e.columns[0] for e in self.results.verdict.features for name in e.columns}
+        first: dict[str, str] = {}
+        for name in method.selected:
+            first.setdefault(groups.get(name, name), name)
+        return list(first.values())[:3]
 
     def terms(self, method: MethodResult) -> list[str]:
         """The terms that a linear model uses, those of its strongest variable first."""
@@ -112,11 +132,12 @@ class Digest:
         """The command that gives these results again."""
         data, market = self.results.data, self.results.market
         settings = dict(self.results.provenance.settings)
+        settings.pop("data.target", None)
         if market:
-            settings.pop("market.target", None)
+            for implied in ("market.target", "data.time"):
+                settings.pop(implied, None)
             words = ["market", market.ticker, "--now", market.issued.isoformat()]
         else:
-            settings.pop("data.target", None)
             source = settings.pop("data.sample", None) or data.source.name or "data.csv"
             words = ["run", source, "--target", data.target]
         for key, value in settings.items():
@@ -135,22 +156,3 @@ def names_in(results: Results) -> Iterator[str]:
         if effect := evidence.effect:
             levels = (effect.start, effect.end, *(effect.shape.at if effect.shape else ()))
             yield from (level for level in levels if isinstance(level, str))
-
-
-def _without_blanks(exhibit: Exhibit) -> Exhibit | None:
-    """Leaves out columns with no value, and panels with no line to draw."""
-
-    def known(values: list[float | None]) -> int:
-        return len(values) - values.count(None)
-
-    if exhibit.kind == "table":
-        columns = {key: values for key, values in exhibit.columns.items() if known(values)}
-        return exhibit.model_copy(update={"columns": columns}) if columns else None
-    if exhibit.kind == "curves":
-        panels = {
-            key: lines
-            for key, lines in exhibit.panels.items()
-            if any(known(line.y) > 1 for line in lines)
-        }
-        return exhibit.model_copy(update={"panels": panels}) if panels else None
-    return exhibit if (exhibit.labels if exhibit.kind == "bars" else exhibit.values) else None

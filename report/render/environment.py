@@ -22,7 +22,7 @@ def build_environment(output: OutputOptions) -> tuple[Environment, Wording]:
     environment = Environment(
         loader=FileSystemLoader(folders[::-1]),
         autoescape=True,
-        extensions=["jinja2.ext.do"],
+        extensions=["jinja2.ext.do", "jinja2.ext.loopcontrols"],
         undefined=StrictUndefined,
         finalize=_shown,
         trim_blocks=True,

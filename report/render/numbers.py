@@ -78,10 +78,9 @@ def column(
     typical = min(sizes[-1], 100 * sizes[len(sizes) // 2])
     power = 0 if 1e-2 <= typical < 1e6 else 3 * math.floor(math.log10(typical) / 3)
     if not power:
-        whole = all(size % 1 == 0 for size in sizes)
-        return [fixed(value, 0, sign) for value in values] if whole else aligned(
-            values, digits, sign
-        ), ""
+        if all(size % 1 == 0 for size in sizes):
+            return [fixed(value, 0, sign) for value in values], ""
+        return aligned(values, digits, sign), ""
     cells = aligned((value and value / 10.0**power for value in values), digits, sign)
     return cells, f" ×10{str(power).translate(SUPERSCRIPTS)}"
 
@@ -104,13 +103,8 @@ def share(value: float) -> str:
 
 def ratio(value: float | None) -> str:
     """A score that is at most 1, and may be far below 0."""
-    return (
-        fixed(value, 3)
-        if abs(value or 0) < 10
-        else "<−999"
-        if abs(value or 0) > 999
-        else number(value)
-    )
+    size = abs(value or 0)
+    return fixed(value, 3) if size < 10 else number(value) if size <= 999 else "<−999"
 
 
 def probability(p: float | None) -> str:

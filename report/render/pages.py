@@ -15,6 +15,7 @@ from report.render.digest import Digest, names_in
 from report.render.environment import build_environment
 from report.render.fonts import Fonts, data_url
 from report.render.names import shortened
+from report.render.translation import translated
 from report.results import Results
 
 FONT_SLOT = "<!-- fonts -->"
@@ -52,6 +53,7 @@ class Pages:
         return [text for line in lines if (text := Markup(line).striptags())]
 
     def _context(self, results: Results) -> dict[str, Any]:
+        results = translated(results, self.wording)
         digest, data = Digest(results), results.data
         short = shortened(names_in(results), lambda name: self.fonts.width(name, 1) <= LONGEST_NAME)
         short |= {level: self.wording(f"level.{level}") for level in ("(missing)", "(other)")}

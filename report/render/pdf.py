@@ -50,6 +50,8 @@ class Press:
     def _pdf(self, page: str) -> bytes:
         if self._output.lang == "ko":
             page = keep_words_whole(page)
+        # WeasyPrint can break a line too early after an inline element, and is faster without.
+        page = page.replace("<var>", "").replace("</var>", "")
         document = self._weasyprint.HTML(string=page, url_fetcher=self._fetcher)
         return bytes(document.write_pdf(stylesheets=[self._styles], pdf_tags=True))
 

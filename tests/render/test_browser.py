@@ -57,7 +57,10 @@ def test_tables_sort_and_filter_by_keyboard(visit, plain):
     page = visit(plain)
     page.locator("input[type=search]").first.focus()
     page.keyboard.type("x1")
-    assert sorted(names(page)) == ["x1", "x10", "x11", "x12", "x13"]
+    # A row also matches by a name in its reason.
+    found = [e.columns[0] for e in plain.verdict.features if "x1" in " ".join(e.columns + e.others)]
+    assert names(page) == found
+    assert 5 <= len(found) < 14
     page.keyboard.press("Backspace")
     for key in ("Tab", "Tab", "Tab", "Enter"):
         page.keyboard.press(key)

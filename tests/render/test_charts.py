@@ -3,10 +3,12 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from report.config.output import OutputOptions
 from report.render.charts import Charts
 from report.render.charts.labels import LINE_HEIGHT, Box
+from report.render.environment import build_environment
 from report.render.fonts import Fonts
-from report.results.exhibits import Matrix
+from report.results.exhibits import Matrix, Table
 
 
 @pytest.fixture(scope="module")
@@ -45,9 +47,24 @@ def test_bars_share_one_scale_and_start_at_zero(charts):
     assert (down.body.left, down.body.width, blank.body) == (0, 25, None)
 
 
+@pytest.mark.parametrize("name", ["x", "a name of middling length", "long " * 30])
+@pytest.mark.parametrize("count", range(1, 6))
+def test_rows_of_figures_fill_the_page_and_keep_their_order(charts, name, count):
+    t = build_environment(OutputOptions())[1]
+    tables = [
+        Table(key=str(at), labels=[name], columns={f"c{k}": [1234.5] for k in range(2 * at + 1)})
+        for at in range(count)
+    ]
+    rows = charts.rows(t, tables)
+    assert [place.exhibit for row in rows for place in row] == tables
+    for row in rows:
+        assert 669 <= sum(place.width + 24 for place in row) - 24 <= 672
+        assert all(place.names < place.width for place in row)
+
+
 def test_a_long_grid_is_turned_and_cut_around_its_choice(charts):
     values = [[10.0 * column + row for column in range(30)] for row in range(2)]
     matrix = Matrix(key="k", rows=[1, 2], columns=list(range(30)), values=values, chosen=(1, 20))
-    grid = charts.grid(matrix, 5)
-    assert (grid.rows, grid.omitted) == (["18", "19", "20", "21", "22"], 25)
+    grid = charts.grid(matrix)
+    assert (grid.rows, grid.omitted) == ([str(row) for row in range(16, 25)], 21)
     assert [cell.text for row in grid.cells for cell in row if cell.chosen] == ["201"]

@@ -60,6 +60,14 @@ def test_contents_bookmarks_and_running_heads_agree(awkward_files):
         assert "".join(page.split()).endswith(f"{number}/{len(pages)}")
 
 
+def test_the_next_section_follows_a_first_page_that_runs_over(plain):
+    files = documents(plain, format="pdf", sections="data", notes="A long remark. " * 330)
+    pages = pdf_pages(files["report.pdf"])
+    assert len(pages) == 2
+    assert "not proof of cause" in squeezed(pages[1])
+    assert "The analysis uses" in pages[1]
+
+
 def test_figures_have_text_alternatives(awkward_files):
     def alternatives(node):
         node = node.get_object()

@@ -9,7 +9,7 @@ import pytest
 from jinja2 import meta
 
 from report.config.output import OutputOptions
-from report.render import summary
+from report.render import html, summary
 from report.render.environment import build_environment
 from report.results import MethodResult, Results
 from report.results.exhibits import Bars, Curves, Line, Matrix, Table
@@ -24,7 +24,9 @@ FINDINGS = {
     "identifier": [{}],
     "leak": [{"kind": kind} for kind in ("set_aside", "kept", "sum")],
     "suspicious": [{"kind": kind} for kind in ("suspicious", "together")],
-    "near_duplicates": [{"kind": k, "correlation": 0.96} for k in ("alike", "sum", "identical")],
+    "near_duplicates": [
+        {"kind": k, "correlation": 0.96} for k in ("alike", "sum", "identical", "derived")
+    ],
     "shuffled_time": [{}],
     "trending": [{}],
     "few_rows": [{"rows": 40, "test_rows": 12, "features": 90, "wide": w} for w in (True, False)],
@@ -123,6 +125,57 @@ def test_noise_is_explained_as_a_normal_result():
         "No variable has a confirmed link to y, and no model beats always guessing the average."
     )
     assert "This is a normal result" in page_text(results)
+
+
+def test_overlapping_variables_that_predict_well_are_not_called_unrelated(plain):
+    entangled = changed(plain.verdict.features[0], status="uncertain", reason="entangled")
+    verdict = changed(plain.verdict, features=[entangled], confirmed=[])
+    text = page_text(changed(plain, verdict=verdict))
+    assert "Together the variables help predict y, but no single one can be confirmed" in text
+    assert "Change in y, taking each alone" in text
+    assert "normal result" not in text
+
+
+def unproven(results, gain):
+    def doubted(method):
+        difference = changed(method.versus_baseline, gain=gain, better=False, worse=gain < 0)
+        return changed(method, versus_baseline=difference)
+
+    methods = {name: doubted(method) for name, method in results.methods.items()}
+    return changed(results, methods=methods, verdict=changed(results.verdict, beats_baseline=False))
+
+
+def test_a_large_unproven_gain_is_not_called_a_loss(plain):
+    headline, prediction = summary(unproven(plain, 0.4))[:2]
+    assert "no model is proven to beat" in headline
+    assert "had 40% less error" in prediction
+    assert "입증된 모형은 없습니다" in summary(unproven(plain, 0.4), "ko")[0]
+
+
+def test_a_huge_loss_is_a_multiple(plain):
+    assert "22 times the error" in page_text(unproven(plain, -20.67))
+    assert "기준의 22배였습니다" in page_text(unproven(plain, -20.67), lang="ko")
+
+
+def test_page_one_tells_of_many_rows_left_out(plain):
+    few, many = (changed(plain, data=changed(plain.data, rows_without_target=n)) for n in (3, 50))
+    assert "50 of the 250 rows have no value for y" in page_text(many, sections=())
+    assert "left out" not in page_text(few, sections=())
+
+
+def test_sampling_is_stated_where_it_applies(plain):
+    assert "sample of" not in page_text(plain)
+    verdict, split = changed(plain.verdict, rows=195), changed(plain.split, search_rows=120)
+    sampled = changed(plain, verdict=verdict, split=split)
+    assert "rest on a sample of 195 of the 200 rows" in page_text(sampled, sections=())
+    assert "saw at most 120 rows" in page_text(sampled)
+    assert "The final forest has 20 trees" in page_text(plain)
+
+
+def test_no_effect_is_charted_twice(awkward):
+    page = html(awkward)
+    titles = re.findall("<figcaption[^>]*>(.* rises with .*)</figcaption>", page)
+    assert len(titles) == len(set(titles)) == 6
 
 
 def test_a_random_walk_loses_to_no_change():

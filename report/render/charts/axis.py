@@ -79,7 +79,7 @@ def _tick(value: float, step: float, high: float, lang: str, percent: bool) -> s
         return "0"
     if not 1e-5 <= step < 1e14:
         return numbers.brief(value, 8)
-    large = (unit for unit in LARGE_UNITS[lang] if unit[0] <= step * 2)
+    large = (unit for unit in LARGE_UNITS[lang] if unit[0] <= step)
     size, unit = (0.01, "%") if percent else next(large, (1, ""))
     places = max(0, -math.floor(math.log10(step / size) + 1e-9))
     if not unit and not places and 1800 <= high < 2100 and step <= 50:

@@ -6,6 +6,7 @@ from report.render import numbers
 from report.results.exhibits import Matrix
 
 SHADES = 4
+MOST = 9
 
 
 @dataclass(frozen=True)
@@ -26,20 +27,20 @@ class Grid:
     omitted: int
 
 
-def grid(matrix: Matrix, most: int) -> Grid:
-    """At most `most` rows and columns: those nearest the chosen cell, or else the heaviest."""
+def grid(matrix: Matrix) -> Grid:
+    """At most MOST rows and columns: those nearest the chosen cell, or else the heaviest."""
     rows, columns, values, chosen = matrix.rows, matrix.columns, matrix.values, matrix.chosen
     if turned := len(columns) > len(rows):
         rows, columns, chosen = columns, rows, chosen and chosen[::-1]
         values = [list(line) for line in zip(*values, strict=True)]
 
     if chosen:
-        down = _first(most, [abs(at - chosen[0]) for at in range(len(rows))])
-        across = _first(most, [abs(at - chosen[1]) for at in range(len(columns))])
+        down = _first([abs(at - chosen[0]) for at in range(len(rows))])
+        across = _first([abs(at - chosen[1]) for at in range(len(columns))])
     elif rows == columns:
-        down = across = _first(most, [-sum(filter(None, line)) for line in values])
+        down = across = _first([-sum(filter(None, line)) for line in values])
     else:
-        down, across = _first(most, [0] * len(rows)), _first(most, [0] * len(columns))
+        down, across = _first([0] * len(rows)), _first([0] * len(columns))
 
     shown = {(row, column): values[row][column] for row in down for column in across}
     known = [value for value in shown.values() if value is not None] or [0]
@@ -59,5 +60,5 @@ def grid(matrix: Matrix, most: int) -> Grid:
     )
 
 
-def _first(count: int, ranks: list[float]) -> list[int]:
-    return sorted(sorted(range(len(ranks)), key=ranks.__getitem__)[:count])
+def _first(ranks: list[float]) -> list[int]:
+    return sorted(sorted(range(len(ranks)), key=ranks.__getitem__)[:MOST])

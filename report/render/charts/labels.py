@@ -45,7 +45,7 @@ def inside(
     """A free spot for each name, where its line stands apart. None if one has no such spot."""
     if not widths:
         return {}
-    traces = [_traced(line) for line in lines]
+    traces = [traced(line) for line in lines]
     ink = [point for trace in traces for point in trace]
     taken: dict[int, Box] = {}
     for index, width in widths.items():
@@ -78,7 +78,7 @@ def inside(
     return taken
 
 
-def _traced(line: Sequence[Point]) -> list[Point]:
+def traced(line: Sequence[Point]) -> list[Point]:
     """Points along a line, close enough that no label fits between two of them."""
     points = list(line[:1])
     for (x0, y0), (x1, y1) in pairwise(line):

@@ -9,7 +9,7 @@ from typing import Any
 from report.render import palette
 from report.render.charts.axis import Axis, date_axis, linear_axis, log_axis
 from report.render.charts.frame import Frame
-from report.render.charts.labels import LINE_HEIGHT, Box, Point, inside, spread
+from report.render.charts.labels import LINE_HEIGHT, Box, Point, inside, spread, traced
 from report.render.fonts import Fonts
 from report.render.names import shortened
 
@@ -96,7 +96,7 @@ def plot(
 
     gutter = round(5 + max(fonts.width(tick, TEXT_SIZE) for tick in y_axis.ticks.values()))
     top, bottom = 13 if chosen else 7, height - 15
-    right = gutter + bottom - top if square else width - 8
+    right = min(gutter + bottom - top if square else width, width - 8)
     frame = Frame(x_axis, y_axis, Box(gutter, top, right, bottom))
     strokes = _strokes(series, frame, colour)
 
@@ -105,6 +105,8 @@ def plot(
     texts = {at: short[line.label] for at, line in enumerate(series) if line.label}
     widths = {at: fonts.width(text, TEXT_SIZE) for at, text in texts.items()}
     rules = [Box(frame.x(x) - 2, top, frame.x(x) + 2, bottom) for x in (chosen or ())[:1]]
+    if y_axis.low < 0 < y_axis.high:
+        rules.append(Box(gutter, frame.y(0), right, frame.y(0)))
     crowded = len(series) > 3 or (square and len(series) > 2)
     boxes = None if crowded else inside([s.points for s in strokes], widths, frame.area, rules)
 
@@ -119,7 +121,9 @@ def plot(
         edges = (margin, width - gutter) if on_left else (gutter, min(right, width - margin))
         frame = replace(frame, area=Box(edges[0], top, edges[1], bottom))
         strokes = _strokes(series, frame, colour)
-        if square or (len(texts) > 1 and not _fan(strokes, min if on_left else max)):
+        if square and len(texts) <= 3:
+            strokes, labels = _pointed(strokes, texts, frame.area)
+        elif square or (len(texts) > 1 and not _fan(strokes, min if on_left else max)):
             strokes, labels = _keyed(strokes, texts, frame.area)
         else:
             labels = _at_ends(strokes, texts, widths, frame.area, on_left)
@@ -184,6 +188,20 @@ def _at_ends(
         )
         for at, end, row in zip(texts, ends, spread(ends, area.top, area.bottom - 4), strict=True)
     ]
+
+
+def _pointed(
+    strokes: list[Stroke], texts: dict[int, str], area: Box
+) -> tuple[list[Stroke], list[Label]]:
+    """Lines with no free end are named from the side, each with a dot where its leader lands."""
+    dots, labels = [], []
+    for row, (at, text) in enumerate(texts.items()):
+        y, colour = area.top + 14 + 13 * row, strokes[at].colour
+        spot = min(traced(strokes[at].points), key=lambda point: abs(point[1] - y) - point[0] / 8)
+        leader = [spot, (area.right + LEADER - 8, y)]
+        dots.append(Stroke([spot], colour))
+        labels.append(Label(area.right + LEADER - 5, y - LINE_HEIGHT / 2, text, colour, leader))
+    return dots + strokes, labels
 
 
 def _keyed(
