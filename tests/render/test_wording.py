@@ -39,6 +39,7 @@ FINDINGS = {
     "negative_r2": [METHODS],
     "not_converged": [METHODS | {"kind": kind} for kind in ("steps", "separated")],
     "one_row": [{"row": 7}],
+    "outliers": [{"row": 7, "rows": rows} for rows in (1, 3)],
     "drift": [{}],
     "overfitting": [METHODS | {"train": 1.0, "cv": 2.0}],
     "unstable_selection": [{}],
