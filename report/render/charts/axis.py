@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
 
 from report.render import numbers
 
@@ -50,23 +49,6 @@ def log_axis(values: Sequence[float], lang: str) -> Axis:
     ticks = [tick for tick in ticks if low * 0.999 <= tick <= high * 1.001]
     ticks = ticks[:: math.ceil(len(ticks) / 5)]
     return Axis(low, high, {tick: numbers.brief(tick).removeprefix("1×") for tick in ticks}, True)
-
-
-def date_axis(ordinals: Sequence[float], lang: str) -> Axis:
-    from babel.dates import format_skeleton
-
-    first, last = int(min(ordinals)), max(int(max(ordinals)), int(min(ordinals)) + 1)
-    days = [date.fromordinal(ordinal) for ordinal in range(first, last + 1)]
-    skeleton = "MMMd"
-    if len(days) > 1100:
-        days, skeleton = [day for day in days if (day.month, day.day) == (1, 1)], "y"
-    elif len(days) > 80:
-        days, skeleton = [day for day in days if day.day == 1], "yMMM"
-    ticks: dict[float, str] = {
-        day.toordinal(): format_skeleton(skeleton, day, locale=numbers.LOCALES[lang])
-        for day in days[:: math.ceil(len(days) / 4)]
-    }
-    return Axis(first, last, ticks)
 
 
 def _round_step(least: float) -> float:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date
 from itertools import chain, pairwise
 from typing import Any
 
 from report.render import palette
-from report.render.charts.axis import Axis, date_axis, linear_axis, log_axis
+from report.render.charts.axis import Axis, linear_axis, log_axis
 from report.render.charts.frame import Frame
 from report.render.charts.labels import LINE_HEIGHT, Box, Point, inside, spread, traced
 from report.render.fonts import Fonts
@@ -22,7 +21,7 @@ LEADER = 14
 @dataclass(frozen=True)
 class Series:
     label: str
-    x: Sequence[Any]
+    x: Sequence[float]
     y: Sequence[float | None]
     band: Sequence[tuple[float | None, float | None]] | None = None
     dashed: bool = False
@@ -72,7 +71,6 @@ def plot(
     width: int = 324,
     height: int = 136,
     log_x: bool = False,
-    dates: bool = False,
     square: bool = False,
     percent: str = "",
     chosen: tuple[float, str] | None = None,
@@ -80,14 +78,12 @@ def plot(
 ) -> Plot:
     """`percent` names the axes that hold shares, as in "xy". `chosen` is an x and its label."""
     series = [line for line in series if any(y is not None for y in line.y)][:MOST_LINES]
-    if dates:
-        series = [replace(line, x=[_ordinal(x) for x in line.x]) for line in series]
     xs = [x for s in series for x, y in zip(s.x, s.y, strict=False) if y is not None] or [1]
     if chosen and not min(xs) - 1e-5 * abs(min(xs)) <= chosen[0] <= max(xs) + 1e-5 * abs(max(xs)):
         chosen = None
     ys = [y for line in series for y in chain(line.y, *line.band or ()) if y is not None]
-    if dates or log_x:
-        x_axis = (date_axis if dates else log_axis)(xs, lang)
+    if log_x:
+        x_axis = log_axis(xs, lang)
     else:
         x_axis = linear_axis(xs, lang, "x" in percent, pad=0.04 * square)
     if ys and 0 < min(ys) < max(ys) / 5:
@@ -231,7 +227,3 @@ def _thinned(ticks: dict[float, str], fonts: Fonts, width: int) -> dict[float, s
     gap = min((right - left for left, right in pairwise(places)), default=width)
     every = 1 + int((2 * max(halves.values(), default=0) + 5) // gap)
     return {x: ticks[x] for x in places[::every]}
-
-
-def _ordinal(when: date | str) -> int:
-    return (date.fromisoformat(when[:10]) if isinstance(when, str) else when).toordinal()

@@ -85,8 +85,8 @@ def _places(fonts: Fonts, t: Wording, exhibit: Exhibit) -> Iterator[Place]:
             width = names + len(shown.columns) * (min(widest(cells), 60) + 9)
             yield Place(exhibit, min(max(width, 170), PAGE), names=max(names, 40))
     elif exhibit.labels:
-        # "And one more" would take that one's place, so a list is cut by at least four.
-        leaders = 9 if exhibit.labels[12:] else 12
+        # "And one more" would take that one's place, so a list is cut by at least two.
+        leaders = 9 if exhibit.labels[10:] else 10
         names = max(widest(exhibit.labels[:leaders]), 44) + 2
         series = exhibit.series if exhibit.kind == "bars" else exhibit.columns
         series = {key: values for key, values in series.items() if known(values)}
