@@ -31,7 +31,7 @@ def peer(select):
         classes = frame["y"].dtype.kind != "f"
         y = pd.factorize(frame["y"])[0] if classes else frame["y"].to_numpy()
         with warnings.catch_warnings(action="ignore"):
-            kept = select(((x - x.mean()) / x.std()).to_numpy(), y, classes)
+            kept = select(((x - x.mean()) / x.std()).fillna(0).to_numpy(), y, classes)
         return [[name] for name in {term.partition("=")[0] for term in x.columns[kept]}]
 
     return run

@@ -138,6 +138,27 @@ def autocorrelated(rng):
     return _table(x[:, :-1], _signal(rng, x.T[true]) + x[:, -1], true, dated=True)
 
 
+def seasonal(rng):
+    """The target and every feature follow the week and the year, each in its own way."""
+    x, true = _draw(rng, rows=800)
+    days = pd.bdate_range("2020-01-01", periods=800)
+    turn = 2 * np.pi * days.day_of_year.to_numpy()[:, None] / 365.25
+    seasons = rng.normal(size=(5, COLUMNS + 1))[days.day_of_week]
+    seasons += np.sin(turn + rng.uniform(0, 2 * np.pi, COLUMNS + 1))
+    x += seasons[:, 1:]
+    return _table(
+        x, _signal(rng, x.T[true]) + seasons[:, 0] + rng.normal(size=800), true, dated=True
+    )
+
+
+def gappy(rng):
+    """Correlated features with a fifth of their values missing, and one mistyped target."""
+    frame, truth = _linear(rng, rows=1200, correlation=0.7)
+    frame = frame.mask(rng.random(frame.shape) < 0.2).assign(y=frame.y)
+    frame.loc[0, "y"] = 1000
+    return Table(frame, truth)
+
+
 def noise(rng):
     return _table(_draw(rng)[0], rng.normal(size=ROWS), [])
 
@@ -152,6 +173,6 @@ FAMILIES: dict[str, Callable[[np.random.Generator], Table]] = {
     for family in [
         independent, correlated, equicorrelated, curved, stand_ins, interacting, heavy_tailed,
         categorical, classification, rare_classes, wide, wide_correlated, autocorrelated, noise,
-        random_walks,
+        seasonal, gappy, random_walks,
     ]
 }  # fmt: skip

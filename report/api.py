@@ -12,7 +12,7 @@ import pandas as pd
 from report import pipeline, results
 from report.config.load import keyword_overrides, load_config, load_source
 from report.delivery.folder import check_writable
-from report.errors import ReportError
+from report.errors import ReportError, UserError
 from report.render import Renderer, exports, html, summary
 from report.sources.table import from_frame
 
@@ -68,6 +68,8 @@ def analyze(
     if isinstance(source, pd.DataFrame):
         config = load_config(None, overrides)
         dataset = from_frame(source, config.read)
+    elif not isinstance(source, str | PathLike):
+        raise UserError(f"analyze takes a pandas DataFrame or a path, not {type(source).__name__}.")
     else:
         config = load_source(str(source), overrides)
         pipeline.check(config)

@@ -6,6 +6,7 @@ Each step loads its libraries only when it runs, so that a mistake is reported a
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,9 @@ from report.errors import UserError
 from report.render import Renderer
 
 if TYPE_CHECKING:
+    from pandas import Series
+
+    from report.config.reading import ReadOptions
     from report.dataset import Dataset
     from report.results import Results
 
@@ -52,7 +56,9 @@ def analyze(
     methods, config = configured_methods(config), with_columns_as_read(config, dataset)
     from report.analysis.assess import assess
 
-    return assess(dataset, config, methods, progress)
+    results = assess(dataset, config, methods, progress)
+    results.estimator.set_params(read_numbers=partial(_read_numbers, config.read))
+    return results
 
 
 def publish(results: "Results", folder: Path, renderer: Renderer) -> list[Path]:
@@ -85,3 +91,14 @@ def with_columns_as_read(config: Config, dataset: "Dataset") -> Config:
     study = config.study.model_copy(update={"split_column": one(config.study.split_column)})
     data = data.model_copy(update={**named, "drop": drop, "keep": keep})
     return config.model_copy(update={"data": data, "study": study})
+
+
+def _read_numbers(options: "ReadOptions", column: "Series") -> "Series":
+    """Lets the estimator take "1,364" or "$5" as the study did."""
+    from report.sources.table import from_frame
+
+    kept = options.model_dump(include={"decimal", "percent", "missing"})
+    plain = type(options)(**kept, numbers=("value",), drop_totals=False, sentinels=())
+    # The second column keeps a row that has only a gap.
+    frame = column.to_frame("value").assign(row=1)
+    return from_frame(frame, plain).frame["value"]

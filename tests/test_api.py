@@ -49,6 +49,13 @@ def test_the_classifier_speaks_the_users_labels_and_can_be_refitted(labels):
     assert cross_val_score(estimator, x, y, cv=3).mean() > 0.25 + 1 / len(labels)
 
 
+def test_the_estimator_reads_numbers_as_the_study_did():
+    plain = linear_table().assign(x0=lambda frame: (frame.x0 * 1e3 + 1e4).round(1))
+    written = plain.assign(x0=plain.x0.map("${:,}".format))
+    estimator = quick(written).estimator
+    assert estimator.predict(written[:5]) == approx(estimator.predict(plain[:5]))
+
+
 def test_the_users_frame_is_left_alone():
     frame = linear_table().set_axis(range(500, 700))
     before = frame.copy()

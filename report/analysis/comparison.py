@@ -37,9 +37,9 @@ class Judge:
     def standard_error(self, values: Array) -> tuple[float, float]:
         """Of the mean of one value a row, with its degrees of freedom."""
         errors = [
-            (float(np.sqrt(variance[0, 0] * pieces / (pieces - 1))) / len(values), pieces - 1)
-            for variance, pieces in self.dependence.covariances((values - values.mean())[:, None])
-            if pieces > 1
+            (float(np.sqrt(way.covariance[0, 0] * (1 + 1 / freedom))) / len(values), freedom)
+            for way in self.dependence.pieces((values - values.mean())[:, None])
+            if (freedom := len(way.sums) / way.overlap - 1) > 0
         ]
         return max(errors, key=lambda e: e[0] * stdtrit(e[1], 1 - LEVEL), default=(np.inf, 1))
 

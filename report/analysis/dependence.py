@@ -1,11 +1,26 @@
 """Variances of sums over rows that are not independent: copies, groups, and neighbours in time."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from report.linear.solvers import Array
 from report.study.layout import Layout
+
+# Fewer groups or dates than this are too few to estimate a variance from.
+FEWEST_GROUPS, FEWEST_DATES = 15, 30
+
+
+class Pieces(NamedTuple):
+    sums: Array
+    """A row a piece. Their cross-products estimate the covariance of the columns' totals."""
+    overlap: float = 1
+    """How many pieces are worth one independent piece."""
+
+    @property
+    def covariance(self) -> Array:
+        return np.asarray(self.sums.T @ self.sums)
 
 
 @dataclass(frozen=True)
@@ -16,38 +31,61 @@ class Dependence:
     """Each row's place in time, if neighbours may be dependent."""
     horizon: int = 1
 
-    def covariances(self, terms: Array) -> list[tuple[Array, float]]:
-        """Estimates of the covariance of the columns' sums, each with its number of independent
-        pieces. They allow for different kinds of dependence; the most cautious should be used."""
-        found = [(terms.T @ terms, float(len(terms)))]
-        for labels in self.clusterings:
-            sums = _sums(terms, labels)
-            found.append((sums.T @ sums, float(len(sums))))
+    def pieces(self, terms: Array) -> list[Pieces]:
+        """The rows added up in each way that they may depend. The most cautious should be used."""
+        found = [Pieces(terms), *(Pieces(_sums(terms, labels)) for labels in self.clusterings)]
         if self.moments is not None:
             # Newey–West: overlapping windows' sums give Bartlett's weights.
             sums = _sums(terms, self.moments)
             width = max(round(len(sums) ** (1 / 3)), 3 * self.horizon - 2)
             running = np.cumsum(np.pad(sums, ((width, width), (0, 0))), axis=0)
-            windows = running[width:] - running[:-width]
-            found.append((windows.T @ windows / width, max(2, 1.5 * len(sums) / width)))
+            windows = (running[width:] - running[:-width])[:-1] / np.sqrt(width)
+            found.append(Pieces(windows, max(1, width / 1.5)))
         return found
 
 
 def dependence(
-    layout: Layout, units: Array, rows: Array, in_file_order: bool = False
+    layout: Layout, units: Array, rows: Array, in_file_order: bool = False, absorbed: bool = False
 ) -> Dependence:
-    """Among these rows of the frame."""
+    """Among these rows of the frame. `absorbed` says that the `coarse_labels` are allowed for."""
+    entities, moments = _labels(layout, rows)
+    handled = coarse_labels(layout, rows) if absorbed else []
+    if layout.ordered and entities is not None and entities.max() + 1 < FEWEST_GROUPS:
+        handled.append(entities)  # a few series, whose rows are told apart by time
+
+    def open_(labels: Array) -> bool:
+        return not any(np.array_equal(labels, other) for other in handled)
+
+    ways = [_numbered(units[rows])] + ([] if entities is None else [entities])
+    clusterings = [way for way in ways if open_(way) and 1 < way.max() + 1 < len(rows)]
+    in_time = (layout.ordered or in_file_order) and open_(moments)
+    return Dependence(clusterings, moments if in_time else None, layout.horizon)
+
+
+def coarse_labels(layout: Layout, rows: Array) -> list[Array]:
+    """Groups and dates that are few and large, so that each can be given a level of its own."""
+    entities, moments = _labels(layout, rows)
+    # A series' name that is itself a feature is allowed for as one.
+    ways = [
+        (entities if layout.entity in layout.roles else None, FEWEST_GROUPS),
+        (moments, FEWEST_DATES),
+    ]
+    return [
+        labels
+        for labels, fewest in ways
+        if labels is not None and labels.max() + 1 < min(fewest, len(rows) / 3)
+    ]
+
+
+def _labels(layout: Layout, rows: Array) -> tuple[Array | None, Array]:
     place = np.full(len(layout.frame), -1)
     place[layout.rows] = np.arange(len(layout.rows))
-    labels = [units[rows]] + ([] if layout.entities is None else [layout.entities[place[rows]]])
-    numbered = [np.unique(label, return_inverse=True)[1] for label in labels]
-    # A few series, such as three shops over the years, are too few to estimate a variance from.
-    fewest = 20 if layout.ordered else 2
-    clusterings = [label for label in numbered if fewest <= label.max() + 1 < len(rows)]
-    moments = None
-    if layout.ordered or in_file_order:
-        moments = np.unique(layout.moments[place[rows]], return_inverse=True)[1]
-    return Dependence(clusterings, moments, layout.horizon)
+    entities = None if layout.entities is None else _numbered(layout.entities[place[rows]])
+    return entities, _numbered(layout.moments[place[rows]])
+
+
+def _numbered(labels: Array) -> Array:
+    return np.unique(labels, return_inverse=True)[1]
 
 
 def _sums(terms: Array, labels: Array) -> Array:

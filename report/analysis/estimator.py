@@ -1,5 +1,6 @@
 """The recommended model as a scikit-learn estimator that takes the table's raw columns."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -32,9 +33,10 @@ class Recommended(BaseEstimator):  # type: ignore[misc]
         kinds: dict[str, str],
         standardize: bool,
         seed: int,
+        read_numbers: Callable[[pd.Series], pd.Series] = pd.to_numeric,
     ) -> None:
         self.method, self.setting, self.kinds = method, setting, kinds
-        self.standardize, self.seed = standardize, seed
+        self.standardize, self.seed, self.read_numbers = standardize, seed, read_numbers
 
     def fit(self, X: pd.DataFrame, y: Any) -> Self:
         target = "\0target"
@@ -85,11 +87,9 @@ class Recommended(BaseEstimator):  # type: ignore[misc]
         for name, kind in self.kinds.items():
             if kind == "category":
                 columns[name] = _levels(X[name], known.get(name, []))
-                continue
-            try:
-                columns[name] = X[name].astype(float).replace([np.inf, -np.inf], np.nan)
-            except (TypeError, ValueError) as error:
-                raise UserError(f"The column {name!r} must hold numbers: {error}.") from None
+            else:
+                numbers = X[name] if X[name].dtype.kind in "fiub" else self.read_numbers(X[name])
+                columns[name] = numbers.astype(float).replace([np.inf, -np.inf], np.nan)
         return pd.DataFrame(columns)
 
 

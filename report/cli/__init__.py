@@ -36,7 +36,9 @@ def execute(arguments: Sequence[str]) -> int:
     try:
         return _app()([word for word in arguments if word != "--debug"]) or 0
     except CycloptsError as error:
-        complain(" ".join(str(error).split()))
+        message = " ".join(str(error).split())
+        hint = " Config keys go after --set." if "Unused" in message and "=" in message else ""
+        complain(message + hint)
         return 2
     except BrokenPipeError:  # the reader of our output, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

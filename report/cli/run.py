@@ -71,12 +71,13 @@ def render(results: Path, /, *, flags: OutputFlags | None = None) -> None:
     Parameters
     ----------
     results
-        A results.json. The documents go beside it unless -o is given.
+        A results.json, or its folder. The documents go beside it unless -o is given.
     """
     from report.config.load import load_config
     from report.render import Renderer
     from report.results import Results
 
+    results = results / "results.json" if results.is_dir() else results
     overrides = {"output.dir": results.parent} | (flags or OutputFlags()).overrides()
     if others := [key for key in overrides if not key.startswith("output.")]:
         raise UserError(f"render does not refit, so it cannot change {others[0]}. Use run.")

@@ -97,7 +97,9 @@ def validate(model: type[Model], tree: Mapping[str, Any], prefix: str = "") -> M
         if first["type"] == "missing":
             raise UserError(f"The config needs {key}.") from None
         reason = first["msg"].removeprefix("Value error, ").rstrip(".")
-        given = "" if isinstance(first["input"], dict) else f" = {first['input']!r}"
+        if first["type"].startswith("date"):
+            reason = "Write the date as YYYY-MM-DD"
+        given = f" = {first['input']!r}" if isinstance(first["input"], str | int | float) else ""
         raise UserError(f"{key or 'The config'}{given}: {reason}.") from None
 
 

@@ -16,7 +16,7 @@ LEAF = 3
 # On a tall table, fewer trees on more rows are both quicker and more accurate than 500 on a small
 # sample: with T trees the error is only about 1/(2T) above that of an endless forest.
 MOST_TREES, FEWEST_TREES, ROWS_IN_ALL_TREES = 500, 120, 1_800_000
-MOST_ROWS, MOST_CELLS, RESAMPLE_ROWS = 20_000, 130_000, 2000
+FEWEST_ROWS, MOST_ROWS, MOST_CELLS, RESAMPLE_ROWS = 1000, 20_000, 130_000, 2000
 
 
 class Forest(Method):
@@ -34,8 +34,9 @@ class Forest(Method):
         tried = self.max_features or max(1, usual)
         if tried > count:
             raise UserError(f"max_features is {tried}, but the table has {count} features.")
-        rows = self.max_rows or int(np.clip(MOST_CELLS // tried, RESAMPLE_ROWS, MOST_ROWS))
-        affordable = ROWS_IN_ALL_TREES // min(rows, sample.size) // 10 * 10
+        rows = self.max_rows or int(np.clip(MOST_CELLS // tried, FEWEST_ROWS, MOST_ROWS))
+        effort = min(rows, sample.size) * max(1, tried / 40)
+        affordable = ROWS_IN_ALL_TREES // effort // 10 * 10
         trees = self.trees or int(np.clip(affordable, FEWEST_TREES, MOST_TREES))
         limit = {"max_rows": rows} if self.max_rows or rows < sample.size else {}
         return [{"trees": trees, "max_features": tried, **limit}]
@@ -114,6 +115,7 @@ def _tree_counts(setting: Setting) -> dict[str, int]:
 
 def _grow(sample: Sample, setting: Setting, purpose: str) -> Grove:
     bag = min(sample.size, setting.get("max_rows", sample.size))
-    bag = min(bag, RESAMPLE_ROWS) if purpose == "resample" else bag
+    if purpose == "resample":
+        bag = min(bag, RESAMPLE_ROWS, max(300, MOST_CELLS // setting["max_features"]))
     tried = len(sample.features) if purpose == "bagging" else setting["max_features"]
     return grow(sample, _tree_counts(setting)[purpose], tried, LEAF, bag)

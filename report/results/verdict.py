@@ -9,16 +9,19 @@ class Shape(Record):
     """How the target moves with a feature, the others held fixed, relative to its average."""
 
     at: list[float] | list[str]
-    """Rounded values across the feature's usual range, or a category's commonest levels."""
+    """Rounded values across the feature's usual range, or a category's levels, lowest first."""
     effect: list[float]
     band: list[tuple[float, float]]
+    omitted: int = 0
+    """Levels left out: rare ones, and of many those nearest the middle."""
 
 
 class Effect(Record):
     """The change in the target when `column` goes from `start` to `end`, the others held fixed.
 
     Numbers go from their lower to their upper quartile; a curve that turns, and a category, go
-    from where the target is lowest to where it is highest. For classes the change is in the
+    from where the target is lowest to where it is highest. In a series they go from the median up
+    by a typical step from one row to the next. For classes the change is in the
     probability (0 to 1) of the class `outcome`.
     """
 
@@ -57,7 +60,7 @@ class Evidence(Record):
     """The share of the target's variance (0 to 1) that only this feature explains."""
     share_interval: tuple[float, float]
     effect: Effect | None = None
-    """None for no_evidence. For an entangled feature only the confirmed ones are held fixed."""
+    """None for no_evidence or if undetermined. If entangled, only the confirmed are held fixed."""
 
 
 class Difference(Record):

@@ -3,6 +3,7 @@
 from math import lgamma, log
 
 import numpy as np
+import pandas as pd
 
 from report.linear.solvers import Array
 from report.study.encoding import number_blocks
@@ -17,33 +18,56 @@ def unexplained_alone(
     """The share of the target's variance that each column leaves; 0 gives the target away."""
     # Shuffled, so that tied values do not inherit the file's order.
     rows = np.random.default_rng(0).permutation(rows)[:MOST_ROWS]
-    y = layout.y[rows, None]
+    y, before = layout.y[rows, None], layout.previous[rows]
+    steps = None
     if layout.classes:
         y = (y == np.arange(len(layout.classes))).astype(float)
-        orders = lgamma(len(y) + 1) - sum(lgamma(count + 1) for count in y.sum(axis=0))
-        if orders < log(len(numbers) + len(categories)) + 10:
-            return {}  # so few rows that some column may sort the classes by chance
-    size = np.abs(y).max()
-    y = (y - y.mean(axis=0)) / size
-    total = np.sum(y**2)
-    if persistent and not layout.classes:
+    elif persistent:
         # Any slow column nearly matches a slow series, so the yardstick is the series' own step.
-        before = layout.previous[rows]
-        steps = (layout.y[rows] - layout.y[before])[before >= 0] / size
-        total = np.mean(steps**2) * len(rows)
-    if not total:
-        return {}
-
+        steps = np.where(before >= 0, layout.y[rows] - layout.y[before], np.nan)
     table = layout.frame[numbers + categories].iloc[rows]
+    rivals = len(numbers) + len(categories)
+    shares = _shares(table, numbers, categories, y, steps, rivals)
+    # Gaps may give the target away, and may also hide that the rest of a column does.
+    filled = table.notna()
+    for name in filled.columns[(share := filled.mean()).between(0.3, 1, inclusive="left")]:
+        known, number = filled[name].to_numpy(), name in numbers
+        if share[name] * len(rows) >= 30:
+            own = _shares(
+                table.loc[known, [name]], [name] * number, [name] * (not number), y[known],
+                None if steps is None else steps[known], rivals,
+            )  # fmt: skip
+            shares[name] = min(shares[name], own[name])
+    return shares
+
+
+def _shares(
+    table: pd.DataFrame,
+    numbers: list[str],
+    categories: list[str],
+    y: Array,
+    steps: Array | None,
+    rivals: int,
+) -> dict[str, float]:
+    classes, names = y.shape[1] > 1, numbers + categories
+    if classes:
+        orders = lgamma(len(y) + 1) - sum(lgamma(count + 1) for count in y.sum(axis=0))
+        if orders < log(rivals) + 10:
+            return dict.fromkeys(names, 1)  # so few rows that a column may sort them by chance
+    size = np.abs(y).max() or 1
+    y = (y - y.mean(axis=0)) / size
+    total = np.sum(y**2) if steps is None else np.nanmean((steps / size) ** 2) * len(y)
+    if not total > 0:
+        return dict.fromkeys(names, 1)
     left: list[float] = []
     for _, values in number_blocks(table, numbers):
-        left.extend(_left_by_numbers(values, y, smooth=not layout.classes, exact=persistent))
+        left.extend(_left_by_numbers(values, y, smooth=not classes, exact=steps is not None))
     for name in categories:
         _, codes, counts = np.unique(table[name].cat.codes, return_inverse=True, return_counts=True)
         means = np.stack([np.bincount(codes, column) / counts for column in y.T], axis=1)
         spare = len(y) - len(counts)
         left.append(np.sum((y - means[codes]) ** 2) * len(y) / spare if spare > 10 else np.inf)
-    return dict(zip(numbers + categories, (np.array(left) / total).tolist(), strict=True))
+    return dict(zip(names, (np.array(left) / total).tolist(), strict=True))
 
 
 def _left_by_numbers(x: Array, y: Array, smooth: bool, exact: bool) -> Array:

@@ -1,6 +1,7 @@
 """What each column is for, and how the rows relate: decided before any row is held out."""
 
 import re
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,8 +15,11 @@ from report.linear.solvers import Array
 
 FEWEST_ROWS = 12
 MOST_CLASSES = 50
+BIRTH_NAME = re.compile(r"(?i)birth|born|\bdob\b|생년|생일")
+YEAR_NAME = re.compile(r"(?i)year|yr|jahr|año|année|년|년도|연도")
 ID_NAME = re.compile(
-    r"(?i:(^|[^a-z])(id|uuid|key|idx|index|no\.?|row|rownames?|row names)$|^id[^a-z]|^unnamed)"
+    r"(?i:(^|[^a-z])(id|uuid|key|no\.?)$|^id[^a-z]|^unnamed"
+    r"|^(row\W?_?)?(row|idx|index|num)$|^row.?names?$)"
     r"|[a-z]Id$|^[A-Z]ID$|[a-z]ID$|번호$"
 )
 
@@ -38,6 +42,8 @@ class Layout:
     """Whether the rows follow each other in time, with or without a date column."""
     group: str | None
     horizon: int
+    labels: list[str]
+    """Identifiers that were set aside, one of which may have become the group."""
 
     @cached_property
     def moments(self) -> Array:
@@ -49,10 +55,9 @@ class Layout:
     @cached_property
     def entities(self) -> Array | None:
         """For each of `rows`, the group or the series that it belongs to."""
-        name = self.group or self._series_column()
-        if name is None:
+        if self.entity is None:
             return None
-        codes = pd.factorize(self.frame[name].iloc[self.rows])[0]
+        codes = pd.factorize(self.frame[self.entity].iloc[self.rows])[0]
         # A row of unknown group stands alone.
         return np.where(codes < 0, len(codes) + np.arange(len(codes)), codes)
 
@@ -70,17 +75,13 @@ class Layout:
             previous[self.rows[later[follows]]] = self.rows[earlier[follows]]
         return previous
 
-    def _series_column(self) -> str | None:
-        """In a panel, such as countries by year, the column that tells one date's rows apart."""
-        if self.time is None or self.moments[-1] >= len(self.rows) / 2:
-            return None
-        for name in sorted(self.kinds):
-            if name != self.target and (self.kinds[name] == "category" or ID_NAME.search(name)):
-                codes, levels = pd.factorize(self.frame[name].iloc[self.rows])
-                pairs = pd.unique(self.moments * (len(levels) + 1) + codes)
-                if len(pairs) == len(self.rows) and len(levels) <= len(self.rows) / 4:
-                    return name
-        return None
+    @cached_property
+    def entity(self) -> str | None:
+        """The column that names a row's group, or its series in a panel."""
+        if self.group or self.time is None:
+            return self.group
+        kinds = {name: kind for name, kind in self.kinds.items() if name != self.target}
+        return _find_series(self.frame, self.rows, self.moments, kinds)
 
 
 def lay_out(dataset: Dataset, config: Config) -> Layout:
@@ -106,7 +107,8 @@ def lay_out(dataset: Dataset, config: Config) -> Layout:
     y, classes = _read_target(frame[target], kinds[target], options.task)
     known = ~np.isnan(y)
     candidates = sorted(name for name in kinds if name not in roles)
-    time = options.time or _find_time(frame, [c for c in candidates if kinds[c] == "date"], known)
+    time = options.time or _find_time(frame, {c: kinds[c] for c in candidates}, known)
+    time = time or _find_years(frame, {c: kinds[c] for c in candidates}, known, options.keep)
     if time is not None and kinds[time] == "category":
         raise UserError(f"--time needs dates or numbers, and {time!r} holds text.")
     labels = _find_labels(frame, [c for c in candidates if c not in options.keep], kinds)
@@ -130,8 +132,11 @@ def lay_out(dataset: Dataset, config: Config) -> Layout:
         or config.study.split == "time"
         or (not classes and group is None and _looks_like_series(frame, numbers, y, rows))
     )
+    identifiers = [name for name, role in labels.items() if role == "identifier" and name != time]
     horizon = dataset.quoted.horizon if dataset.quoted else 1
-    return Layout(frame, target, y, classes, rows, kinds, roles, time, ordered, group, horizon)
+    return Layout(
+        frame, target, y, classes, rows, kinds, roles, time, ordered, group, horizon, identifiers
+    )
 
 
 def lag_correlation(values: Array) -> Array:
@@ -165,12 +170,52 @@ def _read_target(column: pd.Series, kind: str, task: str | None) -> tuple[Array,
     return np.where(codes < 0, np.nan, codes), names
 
 
-def _find_time(frame: pd.DataFrame, dates: list[str], known: Array) -> str | None:
+def _find_time(frame: pd.DataFrame, kinds: dict[str, str], known: Array) -> str | None:
     """The date column that nearly every row has; of several, one that the file is sorted by."""
-    columns = [frame.loc[known, name] for name in dates]
-    usable = [c for c in columns if c.notna().mean() >= 0.9 and c.nunique() >= FEWEST_ROWS]
-    usable.sort(key=lambda c: not (c.is_monotonic_increasing or c.is_monotonic_decreasing))
-    return str(usable[0].name) if usable else None
+    numbers = [name for name in kinds if kinds[name] == "number"][:200]
+    unsorted = []
+    for name in (name for name in kinds if kinds[name] == "date" and not BIRTH_NAME.search(name)):
+        dates = frame.loc[known, name].dropna()
+        if len(dates) < 0.9 * known.sum() or dates.nunique() < FEWEST_ROWS:
+            continue
+        if dates.is_monotonic_increasing or dates.is_monotonic_decreasing:
+            return name
+        # A date that a number restates, as age does a birthday, describes a row and orders none.
+        days = (dates.iloc[:5000] - dates.min()).dt.days
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            restated = frame.loc[days.index, numbers].corrwith(days).min() < -0.995
+        unsorted += [] if restated else [name]
+    return unsorted[0] if unsorted else None
+
+
+def _find_years(
+    frame: pd.DataFrame, kinds: dict[str, str], known: Array, keep: tuple[str, ...]
+) -> str | None:
+    """A column of years that has one row a year, or one for each series in a panel."""
+    rows = np.flatnonzero(known)
+    for name in (name for name in kinds if YEAR_NAME.fullmatch(name) and name not in keep):
+        years = frame[name].iloc[rows]
+        if kinds[name] == "number" and years.between(1800, 2200).all():
+            moments = pd.factorize(years)[0]
+            panel = _find_series(frame, rows, moments, kinds)
+            if moments.max() + 1 >= FEWEST_ROWS and (years.is_unique or panel):
+                return name
+    return None
+
+
+def _find_series(
+    frame: pd.DataFrame, rows: Array, moments: Array, kinds: dict[str, str]
+) -> str | None:
+    """In a panel, such as countries by year, the column that tells one date's rows apart."""
+    if moments.max() >= len(rows) / 2:
+        return None
+    for name in sorted(kinds):
+        if kinds[name] in ("category", "text") or ID_NAME.search(name):
+            codes, levels = pd.factorize(frame[name].iloc[rows])
+            pairs = pd.unique(moments * (len(levels) + 1) + codes)
+            if len(pairs) == len(rows) and len(levels) <= len(rows) / 2:
+                return name
+    return None
 
 
 def _find_labels(frame: pd.DataFrame, names: list[str], kinds: dict[str, str]) -> dict[str, str]:
@@ -215,10 +260,20 @@ def _find_group(frame: pd.DataFrame, labels: dict[str, str]) -> str | None:
 
 
 def _looks_like_series(frame: pd.DataFrame, numbers: list[str], y: Array, rows: Array) -> bool:
-    """Undated rows in which the target and most features drift from one row to the next."""
-    steps = np.diff(y[rows])
+    """Undated rows in which the target drifts from one row to the next, and features do too.
+    Only the early rows are looked at, since the late ones would then be the test."""
+    rows = rows[: min(5000, len(rows) * 7 // 10)]
+    steps, echo = np.diff(y[rows]), lag_correlation(y[rows])
     sorted_by_target = min((steps > 0).mean(), (steps < 0).mean()) < 0.1
-    if not numbers or len(rows) < 50 or sorted_by_target or lag_correlation(y[rows]) < 0.9:
+    if not numbers or len(rows) < 20 or sorted_by_target or not echo > 0.7:
         return False
-    features = frame[numbers[:200]].iloc[rows[:5000]].ffill().bfill().to_numpy()
-    return bool(np.mean(lag_correlation(features) > 0.8) > 0.5)
+    features = frame[numbers[:200]].iloc[rows].ffill().bfill().to_numpy()
+    slow = lag_correlation(features) > min(0.8, 1 - 10 / len(rows))
+    if len(rows) * (1 - echo) > 25 or not slow.any():  # too lively for a random walk
+        return bool(echo > 0.9 and slow.mean() > 0.5)
+    # A table that is only sorted by a feature leaves no drift once that feature is allowed for.
+    x = features[:, slow][:, :3]
+    x = (x - x.mean(axis=0)) / x.std(axis=0)
+    x = np.c_[np.ones(len(x)), x, x**2]
+    left = y[rows] - x @ np.linalg.lstsq(x, y[rows])[0]
+    return bool(lag_correlation(left) > 0.4 or (slow.sum() > 1 and slow.mean() > 0.5))

@@ -8,6 +8,7 @@ from report.study.encoding import Encoder
 NEAR_DUPLICATE = 0.95
 MOST_CLUSTERED = 4000
 LARGEST_SUM = 12
+EXACT = 0.995
 
 
 def find_groups(encoder: Encoder, terms: Array) -> list[list[int]]:
@@ -33,12 +34,17 @@ def find_groups(encoder: Encoder, terms: Array) -> list[list[int]]:
             tree = linkage(squareform(distance, checks=False), "complete")
             cluster = fcluster(tree, 1 - NEAR_DUPLICATE**2, "distance")
             label[batch] = batch[np.unique(cluster, return_index=True)[1]][cluster - 1]
-    for parts in _exact_sums(terms[:, : len(encoder.numbers)]):
-        label[np.isin(label, label[parts])] = label[parts].min()
+    numbers = terms[:, : len(encoder.numbers)]
+    functions = _functions(numbers)
+    for parts in [*_exact_sums(numbers), *functions]:
+        joined = np.isin(label, label[parts])
+        if joined.sum() <= len(parts) + 2 * LARGEST_SUM:
+            label[joined] = label[parts].min()
+    yields = np.bincount(functions[:, 0], minlength=len(label))
 
     order = np.argsort(label, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(label[order])) + 1)
-    return [_typical_first(encoder, basis, group) for group in groups]
+    return [_typical_first(encoder, basis, group, yields) for group in groups]
 
 
 def _orthonormal(encoder: Encoder, terms: Array) -> Array:
@@ -62,6 +68,9 @@ def _shared(encoder: Encoder, basis: Array, rows: Array, columns: Array | None) 
         shared = np.add.reduceat(shared, np.cumsum(down) - down, axis=0)
         shared = np.add.reduceat(shared, np.cumsum(across) - across, axis=1)
         shared /= np.minimum.outer(down, across)
+        # A number that differs mostly between a category's levels still varies within them.
+        mixed = (down[:, None] == 1) != (across == 1)
+        shared[mixed & (shared < EXACT)] = 0
     return np.asarray(shared)
 
 
@@ -78,11 +87,31 @@ def _exact_sums(numbers: Array) -> list[Array]:
     null = vectors[:, values < 1e-11]
     count, component = connected_components(np.abs(null @ null.T) > 1e-5)
     sets = [np.flatnonzero(component == at) for at in range(count)]
-    return [parts for parts in sets if 1 < len(parts) <= LARGEST_SUM]
+    flags = np.all((numbers == numbers.min(axis=0)) | (numbers == numbers.max(axis=0)), axis=0)
+    # A category that was spread over 0/1 columns is one feature, however many they are.
+    return [s for s in sets if len(s) > 1 and (len(s) <= LARGEST_SUM or flags[s].all())]
 
 
-def _typical_first(encoder: Encoder, basis: Array, group: Array) -> list[int]:
-    if len(group) > 2:
+def _functions(numbers: Array) -> Array:
+    """Pairs in which the second is a function of the first, such as its square or its logarithm:
+    in the order of the first, the second's rank hardly jumps (Chatterjee 2021)."""
+    from scipy.stats import rankdata
+
+    if len(numbers) < 50 or not 2 <= numbers.shape[1] <= 300:
+        return np.empty((0, 2), dtype=int)
+    # Shuffled, so that tied values do not inherit the file's order.
+    numbers = np.random.default_rng(0).permutation(numbers)[:1500].round(10)
+    ranks = rankdata(numbers, axis=0).astype(np.float32)
+    chance = 2 * len(ranks) * ranks.var(axis=0)
+    orders = np.argsort(numbers, axis=0, kind="stable").T
+    jumps = np.array([np.sum(np.diff(ranks[order], axis=0) ** 2, axis=0) for order in orders])
+    np.fill_diagonal(jumps, np.inf)
+    return np.argwhere(jumps < (1 - EXACT) * chance)
+
+
+def _typical_first(encoder: Encoder, basis: Array, group: Array, yields: Array) -> list[int]:
+    """First the one that others are functions of; else the one most like the others."""
+    if len(group) > 1:
         closeness = _shared(encoder, basis, group, group).sum(axis=1).round(3)
-        group = group[np.argsort(-closeness, kind="stable")]
+        group = group[np.lexsort((-closeness * (len(group) > 2), -yields[group]))]
     return list(group.tolist())

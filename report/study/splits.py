@@ -76,7 +76,11 @@ def plan_splits(layout: Layout, options: StudyOptions) -> Plan:
         training[np.flatnonzero(training)[1 - layout.horizon :]] = False
     order = order[np.isin(order, units[training])]
 
-    blocks = min(options.folds + 2 * forward, len(order) // (2 * layout.horizon))
+    blocks = min(
+        options.folds + 2 * forward,
+        len(order) // layout.horizon,
+        training.sum() // (2 * layout.horizon),
+    )
     if blocks < 3 + forward:
         raise UserError(
             f"Only {len(order)} independent rows or groups are left for training, too few to "

@@ -53,8 +53,22 @@ class Study:
         return self.matrix[thin(self.train, 5000), : len(self.encoder.terms)]
 
     @cached_property
+    def variation(self) -> Array:
+        """The glimpse; for a series, its changes, since all things that trend look alike."""
+        rows, previous = thin(self.train, 5000), self.layout.previous
+        if not self.persistent or self.layout.classes:
+            return self.glimpse
+        known = previous[rows] >= 0
+        changes = (
+            self.glimpse[known] - self.matrix[previous[rows[known]], : len(self.encoder.terms)]
+        )
+        # Categories seldom change, and are compared as they are.
+        changes[:, len(self.encoder.numbers) :] = self.glimpse[known, len(self.encoder.numbers) :]
+        return np.asarray(changes)
+
+    @cached_property
     def groups(self) -> list[list[int]]:
-        return find_groups(self.encoder, self.glimpse)
+        return find_groups(self.encoder, self.variation)
 
 
 def thin(rows: Array, most: int) -> Array:

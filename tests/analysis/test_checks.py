@@ -19,6 +19,12 @@ def test_parts_of_the_target_are_named():
     assert (finding.facts["kind"], set(finding.columns)) == ("sum", {"x0", "x1", "x2"})
 
 
+def test_rounded_parts_with_a_slip_are_named():
+    frame = linear_table().eval("y = x0 - x1").round(2)
+    frame.loc[3, "y"] += 2
+    assert set(found(quick(frame), "leak")[0].columns) == {"x0", "x1"}
+
+
 def test_suspiciously_good_columns_are_named():
     (alone,) = found(
         quick(linear_table().eval("close = y + x5 / 5").drop(columns="x5")), "suspicious"

@@ -88,9 +88,90 @@ def test_two_trends_do_not_explain_each_other():
 
 
 def test_undated_random_walks_are_treated_as_a_series():
-    results = quick(FAMILIES["random_walks"](np.random.default_rng(0)).frame.drop(columns="date"))
+    frame = linear_table(400, 8, noise=1e3)
+    results = quick(frame.assign(**frame[["x0", "x1", "y"]].cumsum()))
     assert (results.split.kind, results.baseline.name) == ("time", "no_change")
     assert found(results, "undated_series") and not confirmed(results)
+
+
+def test_a_feature_and_its_square_are_judged_together():
+    results = quick(linear_table(400).eval("square = x2 ** 2\ny = y + square"))
+    assert sorted(evidence(results, "square").columns) == ["square", "x2"]
+    assert confirmed(results) == {"x0", "x1", "x2", "square"}
+    assert found(results, "near_duplicates")[0].facts["kind"] == "derived"
+
+
+def test_a_feature_that_others_determine_gets_no_wild_effect():
+    rng = np.random.default_rng(0)
+    frame = linear_table(700).assign(weekday=list("MTWRFSU") * 100, holiday=rng.random(700) < 0.1)
+    frame["working"] = (~frame.weekday.isin(["S", "U"])).astype(float)
+    results = quick(frame.eval("y = y + 3 * working"))
+    effects = [entry.effect for entry in results.verdict.features if entry.effect]
+    assert max(abs(effect.change) for effect in effects) < 4
+    assert evidence(results, "working").status == "confirmed"
+
+
+def test_a_series_effect_is_for_a_typical_step():
+    frame = linear_table(300).cumsum()
+    effect = evidence(quick(dated(frame)), "x0").effect
+    assert effect.end - effect.start == approx(0.67, abs=0.15)
+    assert effect.change == approx(2 * (effect.end - effect.start), rel=0.1)
+
+
+def test_a_column_that_restates_the_date_can_be_confirmed():
+    frame = dated(linear_table(300))
+    frame["friday"] = (frame.date.dt.day_of_week == 4).astype(float)
+    assert "friday" in confirmed(quick(frame.eval("y = y + friday")))
+
+
+def test_a_birthday_is_not_time():
+    frame = linear_table()
+    frame["since"] = pd.Timestamp("2020-01-01") - pd.to_timedelta((40 + 5 * frame.x0) * 365, "D")
+    results = quick(frame)
+    assert (results.split.kind, confirmed(results)) == ("random", {"x0", "x1"})
+
+
+def test_being_blank_is_an_effect_of_its_own():
+    frame = linear_table(600)
+    blank = frame.x5 > 0.7
+    frame = frame.assign(x2=frame.x2.mask(blank), y=frame.y + 2 * blank).drop(columns="x5")
+    effect = evidence(quick(frame), "x2").effect
+    assert (effect.end, effect.change) == ("(missing)", approx(2, abs=0.3))
+
+
+def test_every_level_of_a_large_category_is_allowed_for():
+    rng = np.random.default_rng(0)
+    level, means = rng.integers(60, size=600), rng.normal(size=60)
+    frame = linear_table(600).assign(area=[f"area {number}" for number in level])
+    results = quick(frame.assign(x2=frame.x2 + means[level], y=frame.y + 2 * means[level]))
+    assert confirmed(results) == {"x0", "x1", "area"}
+    shape = evidence(results, "area").effect.shape
+    assert len(shape.at) == 12 and shape.omitted > 0
+
+
+def test_a_few_groups_are_given_levels_of_their_own():
+    shop, rng = np.arange(400) % 6, np.random.default_rng(0)
+    frame = linear_table(400).assign(shop=shop)
+    frame = frame.assign(x2=frame.x2 + rng.normal(size=6)[shop] * 3, y=frame.y + 3 * shop)
+    assert confirmed(quick(frame, group="shop")) == {"x0", "x1"}
+
+
+def test_a_small_table_can_confirm_a_strong_effect():
+    assert confirmed(quick(linear_table(30, 4, noise=0.3))) == {"x0", "x1"}
+
+
+def test_classes_that_lie_far_apart_confirm_their_features():
+    frame = linear_table(300, 20).assign(y=["a", "b"] * 150)
+    frame.loc[frame.y == "a", ["x0", "x1", "x2", "x3"]] += 2
+    assert confirmed(quick(frame)) == {"x0", "x1", "x2", "x3"}
+
+
+def test_a_mistyped_target_is_named_and_hides_nothing():
+    frame = linear_table(400)
+    frame.loc[17, "y"] = 5000
+    results = quick(frame)
+    assert confirmed(results) == {"x0", "x1"}
+    assert found(results, "outliers")[0].facts == {"rows": 1, "row": 18}
 
 
 def test_samsung_table(data):

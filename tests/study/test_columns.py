@@ -12,6 +12,7 @@ def test_identifiers_are_set_aside_until_kept():
         order=range(200),
         PID=rng.permutation(10**6)[:200],
         name=[f"person {n}" for n in range(200)],
+        price_index=rng.permutation(10**6)[:200],
         paid=rng.permutation(10**6)[:200],
     )
     (finding,) = found(quick(frame), "identifier")
@@ -23,7 +24,9 @@ def test_identifiers_are_set_aside_until_kept():
     }
 
 
-@pytest.mark.parametrize("giveaway", ["y * 1000 + 3", "exp(y)", "y + x5 / 1000"])
+@pytest.mark.parametrize(
+    "giveaway", ["y * 1000 + 3", "exp(y)", "y + x5 / 1000", "exp(y.where(x5 < 1.5))"]
+)
 def test_a_copy_of_the_target_is_set_aside(giveaway):
     frame = linear_table().eval(f"copy = {giveaway}")
     results = quick(frame)
@@ -33,13 +36,14 @@ def test_a_copy_of_the_target_is_set_aside(giveaway):
     assert "copy" in quick(frame, keep="copy").methods["full"].selected
 
 
-@pytest.mark.parametrize("kind", ["label", "number", "gap"])
+@pytest.mark.parametrize("kind", ["label", "number", "gap", "patchy"])
 def test_a_column_that_gives_the_class_away_is_set_aside(kind):
     plain = linear_table()
     frame = as_classes(plain)
     columns = {
         "label": frame.y + np.where(plain.x2 > 0, " late", " early"),
         "number": plain.y,
+        "patchy": frame.y.where(plain.x2 < 1),
         "gap": (plain.x2 + plain.x3).where(frame.y == "a"),
     }
     assert roles(quick(frame.assign(status=columns[kind])))["status"] == "leak"

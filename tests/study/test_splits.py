@@ -56,6 +56,13 @@ def test_classes_are_stratified_and_a_lone_row_is_for_training():
     assert not results.failed
 
 
+def test_years_order_a_panel():
+    frame = linear_table().assign(
+        firm=list("ABCDEFGHIJ") * 20, year=np.arange(2000, 2020).repeat(10)
+    )
+    assert frame.year[held_out(quick(frame))].min() == 2014
+
+
 def test_a_panels_baseline_is_each_series_own_last_value():
     rng = np.random.default_rng(0)
     level = (rng.normal(size=(60, 4)).cumsum(axis=0) + np.array([0, 50, 100, 150])).ravel()

@@ -13,6 +13,7 @@ def check_table(study: Study) -> list[Finding]:
         columns.sums,
         rows.shuffled_time,
         rows.trending,
+        rows.outliers,
         rows.few_rows,
         rows.rare_classes,
         rows.few_values,

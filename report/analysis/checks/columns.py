@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from report.linear.solvers import Array
 from report.results.record import Facts
 from report.results.verdict import Finding
+from report.study.overlap import NEAR_DUPLICATE
 from report.study.study import LEAK, Study, thin
 
 SUSPICIOUS = {"regression": 0.02, "classification": 0.05}
@@ -14,7 +16,7 @@ MOST_GROUPS = 50
 
 
 def identifiers(study: Study) -> Iterator[Finding]:
-    if names := [name for name, role in study.roles.items() if role == "identifier"]:
+    if names := study.layout.labels:
         yield Finding(code="identifier", severity="warning", columns=names)
 
 
@@ -39,56 +41,59 @@ def leaks(study: Study) -> Iterator[Finding]:
 
 def sums(study: Study) -> Iterator[Finding]:
     """A few columns of which the target is an exact weighted sum, such as a total's parts."""
-    alone = min(study.alone.get(name, 1) for name in study.encoder.features)
+    alone = min(study.alone[name] for name in study.encoder.features)
     if study.task != "regression" or alone <= LEAK[study.task]:
         return
     encoder, rows = study.encoder, thin(study.train, 5000)
-    x = study.glimpse[:, : len(encoder.numbers)]
-    x, y = x - x.mean(axis=0), study.y[rows, 0] - study.y[rows, 0].mean()
-    if not 2 <= x.shape[1] <= min(len(x) - 10, 500):
+    x, y = np.c_[study.glimpse[:, : len(encoder.numbers)], np.ones(len(rows))], study.y[rows, 0]
+    if not 3 <= x.shape[1] <= min(len(x) - 10, 500):
         return
-    # A gap in a part breaks the sum, so rows with a gap in a likely part are left out.
-    gaps = study.matrix[rows, len(encoder.terms) :]
+    # A gap in a part or a slip in a row breaks the sum, so such rows are left out.
     slopes = np.linalg.lstsq(x, y)[0]
-    whole = ~gaps[:, np.abs(slopes[encoder.gappy]) > 0.05].any(axis=1)
-    if not whole.all() and whole.sum() >= x.shape[1] + 10:
-        x, y = x[whole] - x[whole].mean(axis=0), y[whole] - y[whole].mean()
-        slopes = np.linalg.lstsq(x, y)[0]
-    left = np.sum((y - x @ slopes) ** 2) / max(y @ y, 1e-300) * len(x) / (len(x) - x.shape[1] - 1)
-    if left < 1e-6:
-        parts = np.flatnonzero(np.abs(slopes) > max(1e-6, 3 * np.sqrt(left)))
-        names = [encoder.numbers[at] for at in parts[np.argsort(-np.abs(slopes[parts]))]]
+    gaps = study.matrix[rows, len(encoder.terms) :][:, np.abs(slopes[encoder.gappy]) > 0.05]
+    whole = ~gaps.any(axis=1)
+    for _ in range(2):
+        if whole.sum() < x.shape[1] + 10:
+            return
+        slopes = np.linalg.lstsq(x[whole], y[whole])[0]
+        errors = np.abs(y - x @ slopes)
+        left = np.sum(errors[whole] ** 2) / (whole.sum() - x.shape[1])
+        whole &= errors <= np.quantile(errors[whole], 0.98)
+
+    sizes = np.abs(slopes[:-1])
+    parts = np.flatnonzero(sizes > max(1e-6, 3 * np.sqrt(left)))
+    if left >= 1e-6:
+        # Rounded figures add up less exactly, but then each is added or taken away just once.
+        once = encoder.scale[: len(sizes)] / study.y_scale
+        parts = parts[np.abs(sizes[parts] / once[parts] - 1) < 0.1]
+        left = np.var((y - x[:, parts] @ (np.sign(slopes[parts]) * once[parts]))[whole])
+    if len(parts) > 1 and left < 1e-3:
+        names = [encoder.numbers[at] for at in parts[np.argsort(-sizes[parts])]]
         facts: Facts = {"kind": "sum", "explained": float(1 - left)}
         yield Finding(code="leak", severity="warning", columns=names, facts=facts)
 
 
 def near_duplicates(study: Study) -> Iterator[Finding]:
-    """Each group (`kind` alike or sum), and within it any pairs that are all but one column."""
-    names, numbers = study.encoder.features, len(study.encoder.numbers)
+    """Each group, and within it any columns that are all but identical."""
+    names = np.array(study.encoder.features, dtype=object)
     groups = sorted((group for group in study.groups if len(group) > 1), key=len, reverse=True)
-    for group in groups[:MOST_GROUPS]:
-        members = [names[feature] for feature in sorted(group)]
-        numeric = sorted(feature for feature in group if feature < numbers)
+
+    def finding(members: Array, kind: str, correlation: float | None) -> Finding:
+        facts: Facts = {"kind": kind, "correlation": correlation, "groups": len(groups)}
+        return Finding(
+            code="near_duplicates", severity="note", columns=names[members].tolist(), facts=facts
+        )
+
+    for group in map(np.sort, groups[:MOST_GROUPS]):
+        if group[-1] >= len(study.encoder.numbers):
+            yield finding(group, "alike", None)
+            continue
         with np.errstate(all="ignore"):
-            alike = (
-                np.nan_to_num(np.abs(np.corrcoef(study.glimpse[:, numeric].T)))
-                if len(numeric) > 1
-                else None
-            )
-        weakest = None if alike is None or len(numeric) < len(group) else float(alike.min())
-        kind = "sum" if weakest is not None and weakest < 0.949 else "alike"
-        facts: Facts = {"kind": kind, "correlation": weakest, "groups": len(groups)}
-        yield Finding(code="near_duplicates", severity="note", columns=members, facts=facts)
-        if alike is not None and 2 < len(group) <= 12:
-            for twins in np.unique(alike >= IDENTICAL, axis=0):
-                if 1 < twins.sum() < len(group):
-                    yield Finding(
-                        code="near_duplicates",
-                        severity="note",
-                        columns=[names[feature] for feature in np.array(numeric)[twins]],
-                        facts={
-                            **facts,
-                            "kind": "identical",
-                            "correlation": float(alike[twins][:, twins].min()),
-                        },
-                    )
+            signed = np.nan_to_num(np.corrcoef(study.variation[:, group].T))
+        alike, kind = np.abs(signed), "alike"
+        if alike.min() < NEAR_DUPLICATE - 0.001:
+            kind = "sum" if np.linalg.eigvalsh(signed)[0] < 1e-9 else "derived"
+        yield finding(group, kind, float(alike.min()))
+        for twins in np.unique(alike >= IDENTICAL, axis=0) if len(group) <= 12 else ():
+            if 1 < twins.sum() < len(group):
+                yield finding(group[twins], "identical", float(alike[twins][:, twins].min()))

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from report.analysis.evidence.repairs import tamed
+from report.results.record import Facts
 from report.results.verdict import Finding
 from report.study.study import Study, thin
 
@@ -38,6 +40,22 @@ def trending(study: Study) -> Iterator[Finding]:
     if echo[0] > 0.9 and slow:
         facts = {"autocorrelation": float(echo[0])}
         yield Finding(code="trending", severity="warning", columns=slow, facts={**facts})
+
+
+def outliers(study: Study) -> Iterator[Finding]:
+    """Values of the target so extreme that they outweigh all the others, and may be slips."""
+    rows = study.layout.rows
+    if study.task == "regression":
+        y = study.y[rows, 0]
+        cut = tamed(y)
+        if cut.var() < 0.7 * y.var():
+            facts: Facts = {
+                "rows": int(np.sum(cut != y)),
+                "row": int(rows[np.abs(y - cut).argmax()]) + 1,
+            }
+            yield Finding(
+                code="outliers", severity="warning", columns=[study.layout.target], facts=facts
+            )
 
 
 def few_rows(study: Study) -> Iterator[Finding]:

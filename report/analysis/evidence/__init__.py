@@ -14,12 +14,12 @@ from report.analysis.evidence.controls import Controls
 from report.analysis.evidence.court import convene, screen
 from report.analysis.evidence.effects import estimate_effect
 from report.analysis.evidence.pool import Kind, Pool
-from report.analysis.evidence.trial import Court, Score, Trial
+from report.analysis.evidence.score import Score
+from report.analysis.evidence.trial import Court, Trial
 from report.linear.solvers import Array
 from report.results.verdict import Evidence
 from report.study.study import Study, thin
 
-MOST_CLASSES = 10
 ALL_TRIED_UP_TO = 100
 MOST_EFFECTS, MOST_SHAPES = 60, 6
 # Of the features that reach this false-discovery rate, most are still real.
@@ -62,7 +62,7 @@ def weigh_evidence(study: Study, fdr: float, returns: bool) -> dict[str, Any]:
     rows = thin(study.layout.rows, int(np.clip(1_500_000 // len(study.groups), 10_000, 100_000)))
     # Each of three or more classes is tested against the rest, with a share of the error rate.
     sizes = np.abs(study.y[rows]).sum(axis=0)
-    outcomes = np.argsort(-sizes, kind="stable")[:MOST_CLASSES]
+    outcomes = np.argsort(-sizes, kind="stable")
     outcomes = outcomes[: max(1, np.sum(sizes[outcomes] >= 5))]
     courts = [convene(study, rows, outcome, returns) for outcome in outcomes.tolist()]
     rulings = _rule(study, courts, sizes[outcomes] / sizes[outcomes].sum(), fdr)
@@ -112,22 +112,23 @@ def _rule(study: Study, courts: list[Court], weights: Array, fdr: float) -> list
                 reason = "category"
         elif tried[group] and q[group] <= max(SUGGESTIVE, 2 * fdr):
             status, reason = "uncertain", "suggestive"
-        elif related[group] and unexplained[group]:
+        elif (related[group] and unexplained[group]) or (
+            tried[group] and trials[at, group].determined
+        ):
             status, reason, at = "uncertain", "entangled", int(beyond[:, group].argmin())
         else:
             status, reason = "no_evidence", "redundant" if related[group] else "unrelated"
-        trial = trials.get((at, group))
         rulings.append(
             Ruling(
-                group,
-                status,
-                reason,
-                p[group],
-                q[group],
-                beyond[at, group],
-                courts[at],
-                trial,
-                settled[at],
+                group=group,
+                status=status,
+                reason=reason,
+                p=p[group],
+                q=q[group],
+                p_beyond=beyond[at, group],
+                court=courts[at],
+                trial=trials.get((at, group)),
+                settled=settled[at],
             )
         )
     return rulings

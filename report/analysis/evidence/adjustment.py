@@ -37,7 +37,7 @@ class LogisticAdjustment(Adjustment):
     """
 
     def __init__(self, controls: Controls, also: Array | None = None) -> None:
-        pool, self.spare = controls.pool, controls.spare
+        pool, self.controls, self.spare = controls.pool, controls, controls.spare
         known = np.vstack([np.full(pool.n, pool.n**-0.5), pool.values[controls.columns]])
         fitted = known if also is None else np.vstack([known, also])
         y = (pool.values[OUTCOME][0] > 0).astype(float)
@@ -47,6 +47,7 @@ class LogisticAdjustment(Adjustment):
         self.log_odds, self._slopes = fit.design @ coef, coef[len(known) :] * np.sqrt(pool.n)
         chances = expit(self.log_odds)
         weights = np.maximum(chances * (1 - chances), 1e-9)
+        self.separated = weights.mean() < 0.15 * y.var() or weights.sum() < len(known) / 2
         self._roots = np.sqrt(weights / weights.mean())
         self._known = known * self._roots
         self._inverse = np.linalg.pinv(self._known @ self._known.T, rcond=1e-11, hermitian=True)

@@ -10,7 +10,7 @@ from report.linear.solvers import Array
 
 NOTHING_LEFT = 1e-9
 # The chance of taking in any needless control, of each kind of column.
-ENTRY_LEVEL = 0.2
+ENTRY_LEVEL = 0.05
 
 
 class Controls:
@@ -32,6 +32,10 @@ class Controls:
         chosen, root = self.pool.values[self.columns], self._parts[:, self.columns].T
         slopes = cho_solve((root, True), chosen @ values.T, check_finite=False)
         return np.asarray(values - slopes.T @ chosen)
+
+    def determine(self, columns: Array, tolerance: float) -> bool:
+        """Whether next to nothing is left of any of these columns."""
+        return bool(np.all(self._left[columns] < tolerance))
 
     def statistics(self, targets: Array) -> Array:
         """For each column (and target), a χ² with one degree of freedom for adding it alone."""

@@ -4,10 +4,11 @@ import numpy as np
 from scipy.special import chdtrc
 
 from report.analysis.dependence import dependence
+from report.analysis.evidence.columns import build_pool
 from report.analysis.evidence.controls import Controls
 from report.analysis.evidence.interactions import choose_factors, promising_pairs
-from report.analysis.evidence.pool import OUTCOME, Kind, Pool, build_pool
-from report.analysis.evidence.trial import Court
+from report.analysis.evidence.pool import OUTCOME, Kind, Pool
+from report.analysis.evidence.trial import LINE, Court
 from report.linear.solvers import Array
 from report.study.layout import lag_correlation
 from report.study.study import Study
@@ -31,7 +32,7 @@ def convene(study: Study, rows: Array, outcome: int, returns: bool) -> Court:
         and lag_correlation(residuals) > 3 / np.sqrt(pool.n)
         and abs(np.corrcoef(np.argsort(layout.y[rows]), np.arange(len(rows)))[0, 1]) < 0.8
     )
-    among = dependence(layout, study.plan.units, pool.rows, bool(in_file_order))
+    among = dependence(layout, study.plan.units, pool.rows, bool(in_file_order), absorbed=True)
     return Court(model.pool, among, model.columns, factors)
 
 
@@ -43,7 +44,7 @@ def screen(controls: Controls, groups: int) -> Array:
         statistics[controls.columns] = controls.losses(OUTCOME)[0]
     main = (pool.kind == Kind.MAIN) & (owner >= 0)
     widths = np.maximum(np.bincount(owner[main], minlength=groups), 1)
-    p = chdtrc(widths, np.bincount(owner[main], statistics[main], groups)) / 0.7
+    p = chdtrc(widths, np.bincount(owner[main], statistics[main], groups)) / LINE
     for kinds, rivals in [([Kind.REST, Kind.BEND, Kind.CURVE], 25), ([Kind.PRODUCT], 10 * groups)]:
         shaped = np.isin(pool.kind, kinds) & (owner >= 0)
         alone = chdtrc(1, statistics[shaped]) * rivals
@@ -54,9 +55,9 @@ def screen(controls: Controls, groups: int) -> Array:
 
 def _model(pool: Pool) -> Controls:
     """Every feature's straight line, if there are rows enough; then whatever else clearly helps."""
-    lines, past = pool.of_kind(Kind.MAIN, Kind.REST), pool.of_kind(Kind.PAST)
+    lines, given = pool.of_kind(Kind.MAIN, Kind.REST), pool.of_kind(Kind.GIVEN, Kind.CALENDAR)
     roomy = len(lines) <= pool.n / 2
-    model = Controls(pool, np.append(past, lines) if roomy else past)
+    model = Controls(pool, np.append(given, lines) if roomy else given)
     model.extend(OUTCOME, pool.kind != Kind.OUTCOME, 80 if roomy else 200, 0 if roomy else 8)
     return model
 
@@ -75,4 +76,6 @@ def _needs_lags(study: Study, model: Controls) -> bool:
         return float(now @ then / max(now @ now, 1e-300))
 
     y = pool.values[OUTCOME]
-    return echo(model.residuals(y)) > max(2 / np.sqrt(pairs), 0.1) or echo(y) > 0.8
+    # With few rows for each control, the fit itself can flatten a slow series' residuals.
+    crowded = pool.n < 10 * len(model.columns)
+    return echo(model.residuals(y)) > max(2 / np.sqrt(pairs), 0.1) or (crowded and echo(y) > 0.8)

@@ -5,17 +5,17 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, stdtrit
 
-from report.analysis.evidence.adjustment import LogisticAdjustment, adjust
+from report.analysis.evidence.adjustment import Adjustment, LogisticAdjustment, adjust
 from report.analysis.evidence.basis import TESTED_CURVES, curves, unit_rows
 from report.analysis.evidence.controls import Controls
 from report.analysis.evidence.trial import Court
 from report.linear.solvers import Array
 from report.methods.exhibits import rounded
 from report.results.verdict import Effect, Shape
-from report.study.encoding import level_codes
+from report.study.encoding import MISSING, OTHER, level_codes
 from report.study.study import Study
 
-MOST_LEVELS = 8
+MOST_LEVELS = 12
 
 
 class PartialFit:
@@ -27,6 +27,8 @@ class PartialFit:
     def __init__(self, court: Court, controls: Controls, columns: Array) -> None:
         self._court, self._columns = court, columns
         self._adjusted = adjust(controls, also=columns)
+        if isinstance(self._adjusted, LogisticAdjustment) and self._adjusted.separated:
+            self._adjusted = Adjustment(controls)  # log odds have no finite estimate
         self._slopes, self._errors = self._adjusted.slopes(columns)
         self._own = self._slopes @ columns
 
@@ -64,36 +66,60 @@ class PartialFit:
         left, errors = self._adjusted.residuals(self._columns), self._errors
         weights = contrasts @ np.linalg.pinv(left @ left.T, rcond=1e-12, hermitian=True) @ left
         textbook = np.sum(weights**2, axis=1) * (self._adjusted.noise or np.mean(errors**2))
-        robust = self._court.dependence.covariances((weights * errors).T)
-        variance = np.max([textbook, *(matrix.diagonal() for matrix, _ in robust)], axis=0)
+        robust = self._court.dependence.pieces((weights * errors).T)
+        variance = np.max([textbook, *(way.covariance.diagonal() for way in robust)], axis=0)
         spare = max(self._adjusted.spare - len(left), 1)
         return np.asarray(stdtrit(spare, 0.975) * np.sqrt(variance * len(errors) / spare))
 
 
 def estimate_effect(
     study: Study, court: Court, group: int, allowed_for: Array, form: str, shaped: bool
-) -> Effect:
+) -> Effect | None:
+    """None where the controls fix the feature's value."""
     encoder, pool = study.encoder, court.pool
     controls = Controls(pool, allowed_for)
 
     def terms(feature: int) -> Array:
-        return unit_rows(study.matrix[pool.rows, encoder.terms_of(feature)].T)
+        return unit_rows(pool.terms[encoder.terms_of(feature)])
 
     # Of a group, the feature that adds most speaks for it; a later one must add clearly more.
     feature, *others = study.groups[group]
     if others:
-        members = [feature, *others][:12]
+        members = [feature, *others][:30]
         strengths = [PartialFit(court, controls, terms(member)).strength for member in members]
         feature = members[int(np.argmax(np.array(strengths) >= 0.999 * max(strengths)))]
+    if np.sum(controls.residuals(terms(feature)) ** 2) < 1e-6:
+        return None
     name = encoder.features[feature]
     column = study.layout.frame[name].iloc[pool.rows]
     if levels := encoder.levels.get(name):
         codes = level_codes(column, levels)
         fields = _category(PartialFit(court, controls, terms(feature)), codes, levels, shaped)
+    elif blank := _blank_matters_more(court, controls, column.isna().to_numpy(), terms(feature)):
+        fields = _category(blank, column.isna().to_numpy(dtype=int), [OTHER, MISSING], shaped)
+    elif pool.lagged:
+        steps = (
+            column.to_numpy()
+            - study.layout.frame[name].to_numpy()[study.layout.previous[pool.rows]]
+        )
+        fields = _step(PartialFit(court, controls, terms(feature)), column.to_numpy(), steps)
     else:
         fields = _number(court, controls, column.to_numpy(), terms(feature), form, shaped)
-    low, change, high = fields.pop("change")
+    limit = 1 if pool.binary else np.inf
+    low, change, high = np.clip(fields.pop("change"), -limit, limit)
     return Effect(column=name, change=change, low=low, high=high, outcome=pool.label, **fields)
+
+
+def _blank_matters_more(
+    court: Court, controls: Controls, blank: Array, line: Array
+) -> PartialFit | None:
+    """The fit on being blank, if that explains more than the number's value does."""
+    if not 5 <= blank.sum() <= len(blank) - 5:
+        return None
+    gap = unit_rows(blank[None].astype(float))
+    fit = PartialFit(court, controls, gap)
+    both = PartialFit(court, controls, np.vstack([gap, line, curves(line, TESTED_CURVES)[0]]))
+    return fit if fit.strength > both.strength / 2 else None
 
 
 def _number(
@@ -117,7 +143,9 @@ def _number(
     if form == "curved":
         # A curve is called rising or falling only if it plainly is, from end to end.
         course, (low, change, high) = fit.levels(grid), fit.change(ends)
-        turns = low * high <= 0 or (course[-1] - course[0]) * np.sign(change) < 0.7 * np.ptp(course)
+        rising = course * np.sign(change)
+        setback = np.max(np.maximum.accumulate(rising) - rising)
+        turns = low * high <= 0 or setback > 0.3 * np.ptp(course)
         ends = grid[[course.argmin(), course.argmax()]] if turns else ends
     step = np.diff(values[ends])[0]
     start, end = _tidy(values[ends], step)
@@ -136,17 +164,32 @@ def _number(
     return {"direction": direction, "start": start, "end": end, "change": change_of, "shape": shape}
 
 
+def _step(fit: PartialFit, values: Array, steps: Array) -> dict[str, Any]:
+    """A series' slope is learned from its changes, so it is stated for a typical change."""
+    moves = np.abs(steps[np.nan_to_num(steps) != 0])
+    step = float(np.median(moves)) if len(moves) else float(np.nanstd(values))
+    middle = np.nanquantile(values, 0.5, method="lower")
+    middle -= step * (middle == np.nanmax(values))
+    start, end = _tidy(np.array([middle, middle + step]), step)
+    ends = np.array([np.nanargmin(values), np.nanargmax(values)])
+    change = fit.change(ends, (end - start) / (np.diff(values[ends])[0] or 1))
+    direction = "up" if change[1] > 0 else "down"
+    return {"direction": direction, "start": start, "end": end, "change": change}
+
+
 def _category(fit: PartialFit, codes: Array, levels: list[str], shaped: bool) -> dict[str, Any]:
     present, rows, counts = np.unique(codes, return_index=True, return_counts=True)
     counts[present < 0] = 0
     # Rare levels are left out: their extremes are noise.
-    common = np.argsort(-counts, kind="stable")[:MOST_LEVELS]
-    rows = rows[common[: max(2, np.sum(counts[common] >= max(5, 0.01 * len(codes))))]]
+    common = np.argsort(-counts, kind="stable")
+    rows = rows[common[: max(2, np.sum(counts >= max(5, 0.01 * len(codes))))]]
     rows = rows[np.argsort(fit.levels(rows), kind="stable")]
-    names = [levels[code] for code in codes[rows]]
-    shape = (
-        Shape(at=names, effect=rounded(fit.levels(rows)), band=fit.band(rows)) if shaped else None
-    )
+    if len(rows) > MOST_LEVELS:
+        rows = np.r_[rows[: MOST_LEVELS // 2], rows[-MOST_LEVELS // 2 :]]
+    names, shape = [levels[code] for code in codes[rows]], None
+    if shaped:
+        effects, omitted = rounded(fit.levels(rows)), len(levels) - len(rows)
+        shape = Shape(at=names, effect=effects, band=fit.band(rows), omitted=omitted)
     ends = {"start": names[0], "end": names[-1]}
     return {"direction": "varies", **ends, "change": fit.change(rows[[0, -1]]), "shape": shape}
 

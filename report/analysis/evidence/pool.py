@@ -6,24 +6,23 @@ from functools import cached_property
 
 import numpy as np
 
-from report.analysis.evidence.basis import ALL_CURVES, TESTED_CURVES, curves, group_lines, unit_rows
+from report.analysis.evidence.basis import unit_rows
 from report.linear.solvers import Array
-from report.study.study import Study
-
-MOST_CELLS = 40_000_000
 
 
 class Kind(IntEnum):
     OUTCOME = 0
     MAIN = 1
     REST = 2
-    """What a group's other features add to its typical one."""
+    """What a group's other features, gaps and rare levels add to its typical feature."""
     BEND = 3
     CURVE = 4
     DETAIL = 5
     PRODUCT = 6
-    PAST = 7
-    """The outcome's earlier value, and time itself."""
+    GIVEN = 7
+    """No feature, yet always allowed for: the outcome's past, time, a few groups' own levels."""
+    CALENDAR = 8
+    """Allowed for too, except against a feature that only restates the date."""
 
 
 OUTCOME = np.array([0])
@@ -39,6 +38,8 @@ class Pool:
     """The class that the outcome marks, if it is one."""
     unit: float
     """The outcome's length in the target's own unit."""
+    terms: Array
+    """The encoder's terms, with their gaps filled."""
     values: Array
     kind: Array
     owners: Array
@@ -106,51 +107,3 @@ class Pool:
             owners=np.vstack([self.owners, owners]),
             earlier=np.concatenate([self.earlier, earlier]),
         )
-
-
-def build_pool(study: Study, rows: Array, outcome: int, lagged: bool) -> Pool:
-    """With `lagged`, every column comes with its value one row earlier."""
-    previous, classes = study.layout.previous, study.layout.classes
-    if lagged:
-        rows = rows[previous[rows] >= 0]
-    needed = np.union1d(rows, previous[rows]) if lagged else rows
-    values, kind, group = _columns(study, needed, outcome, len(rows))
-    owners, earlier = np.c_[group, np.full(len(group), -1)], np.full(len(kind), -1)
-    if lagged:
-        now, before = (values[:, np.searchsorted(needed, at)] for at in (rows, previous[rows]))
-        trend, count = np.linspace(-1, 1, len(rows)), len(kind)
-        values = unit_rows(np.vstack([now, before, trend]))
-        kind = np.concatenate([kind, [Kind.PAST], kind[1:], [Kind.PAST]])
-        owners = np.vstack([owners, np.full((count + 1, 2), -1)])
-        earlier = np.concatenate([count + np.arange(count), np.full(count + 1, -1)])
-    label = classes[outcome - study.y.shape[1]] if classes else None
-    unit = float(study.y[rows, outcome].std() * np.sqrt(len(rows)) * study.y_scale)
-    return Pool(rows, label, unit, values, kind, owners, earlier)
-
-
-def _columns(study: Study, rows: Array, outcome: int, n: int) -> tuple[Array, Array, Array]:
-    encoder, groups = study.encoder, study.groups
-    terms = unit_rows(study.matrix[rows, : len(encoder.terms)].T.copy())
-    blocks = [(unit_rows(study.y[rows, outcome][None]), Kind.OUTCOME, -1)]
-    for number, group in enumerate(groups):
-        main, rest = group_lines(encoder, terms, group, 100 if len(terms) < n / 2 else 2)
-        blocks += [(main, Kind.MAIN, number), (rest, Kind.REST, number)]
-    widths = [len(block) for block, _, _ in blocks]
-
-    numeric = np.array([at for at, g in enumerate(groups) if g[0] < len(encoder.numbers)], int)
-    count = ALL_CURVES if n >= 200 and len(groups) <= 200 else TESTED_CURVES
-    if n < 50 or len(numeric) * n * count > MOST_CELLS:
-        count = 1
-    shapes = curves(terms[[groups[at][0] for at in numeric]], count)
-    kinds = np.array([Kind.BEND] + [Kind.CURVE] * (TESTED_CURVES - 1) + [Kind.DETAIL] * ALL_CURVES)
-    owner, order = np.nonzero(shapes.any(axis=2))
-    return (
-        np.vstack(
-            [
-                *(block for block, _, _ in blocks),
-                *(shapes[at] for at in zip(owner, order, strict=True)),
-            ]
-        ),
-        np.concatenate([np.repeat([kind for _, kind, _ in blocks], widths), kinds[order]]),
-        np.concatenate([np.repeat([at for _, _, at in blocks], widths), numeric[owner]]),
-    )

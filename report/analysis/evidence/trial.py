@@ -8,28 +8,19 @@ and Peters 2020), which stays valid if either regression is right.
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import betaincc, chdtrc
 
 from report.analysis.dependence import Dependence
-from report.analysis.evidence.adjustment import Adjustment, adjust
-from report.analysis.evidence.basis import directions, unit_rows
+from report.analysis.evidence.adjustment import Adjustment, LogisticAdjustment, adjust
+from report.analysis.evidence.basis import unit_rows
 from report.analysis.evidence.controls import Controls
 from report.analysis.evidence.interactions import product_scores
 from report.analysis.evidence.pool import OUTCOME, Kind, Pool
+from report.analysis.evidence.score import Score, score
 from report.linear.solvers import Array
 
 # How the error rate is shared among the shapes that are tried (a weighted Bonferroni bound).
 LINE, BEND, CURVE, PRODUCT = 0.7, 0.1, 0.1, 0.1
 CLEARLY = 0.001
-
-
-@dataclass(frozen=True)
-class Score:
-    p: float = 1
-    explained: float = 0
-    """The share of the outcome's variance that the tested columns add, less what chance adds."""
-    error: float = 0
-    """The standard error of that share's square root."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +31,8 @@ class Trial:
     """linear, curved or interaction."""
     partner: int | None
     controls: Array
+    determined: bool = False
+    """Whether the other features fix this one's value, so that no test can part them."""
 
 
 @dataclass(frozen=True)
@@ -54,18 +47,25 @@ class Court:
 
     def try_group(self, group: int) -> Trial:
         pool, own = self.pool, self.pool.involving(group)
-        others = ~own & (pool.kind != Kind.OUTCOME)
 
         def columns(*kinds: Kind) -> Array:
             return np.flatnonzero(own & np.isin(pool.kind, kinds))
 
-        main, curvature = columns(Kind.MAIN), columns(Kind.BEND, Kind.CURVE)
-        shapes = [main, columns(Kind.MAIN, Kind.BEND), np.r_[main, columns(Kind.REST), curvature]]
-        controls = Controls(pool, np.append(self.always[~own[self.always]], pool.lags(shapes[2])))
+        main, rest = columns(Kind.MAIN), columns(Kind.REST)
+        curvature = columns(Kind.BEND, Kind.CURVE)
+        shapes = [main, columns(Kind.MAIN, Kind.BEND), np.r_[main, rest, curvature]]
+        others, dates = ~own & (pool.kind != Kind.OUTCOME), pool.of_kind(Kind.CALENDAR)
+        if len(dates) and Controls(pool, dates).determine(main, 1e-3):
+            others[dates] = False
+        controls = Controls(pool, np.append(self.always[others[self.always]], pool.lags(shapes[2])))
         controls.extend(OUTCOME, others, most=20)
-        for predicted in (main, shapes[2]):
+        for predicted in (main, np.r_[main, rest[:20], curvature]):
             controls.extend(predicted, others, most=10)
+            if controls.determine(main, 1e-8) and pool.values[main].any():
+                return Trial(1, Score(), "linear", None, controls.columns, determined=True)
             adjusted = adjust(controls)
+            if isinstance(adjusted, LogisticAdjustment) and adjusted.separated:
+                return self._turned_round(controls, main)
             line, bend, curve = (self._score(adjusted, pool.values[shape]) for shape in shapes)
             # If the case rests on a curve, whatever predicts the curves must be allowed for too.
             if min(bend.p / BEND, curve.p / CURVE) >= min(line.p / LINE, 0.1):
@@ -74,20 +74,31 @@ class Court:
         p = min(1, line.p / LINE, bend.p / BEND, curve.p / CURVE, product.p / PRODUCT)
 
         # A richer form is named only if it explains clearly, and a good deal, more than the line.
-        form, score = "linear", line
+        form, best = "linear", line
         if p > 0.05:
-            return Trial(p, score, form, None, controls.columns)
-        richer = max(bend, curve, key=lambda score: score.explained)
+            return Trial(p, best, form, None, controls.columns)
+        richer = max(bend, curve, key=lambda shape: shape.explained)
         if richer.explained > 1.25 * line.explained:
             decisive = min(bend.p / BEND, curve.p / CURVE) < line.p / LINE
-            beyond = self._score(adjusted, pool.values[curvature], pool.values[main])
+            beyond = self._score(adjusted, pool.values[curvature], pool.values[np.r_[main, rest]])
             if beyond.p < (0.05 if decisive else CLEARLY):
-                form, score = "curved", richer
+                form, best = "curved", richer
             elif decisive:
-                score = richer
-        if product.explained > score.explained and product.p / PRODUCT <= max(p, CLEARLY):
+                best = richer
+        if product.explained > best.explained and product.p / PRODUCT <= max(p, CLEARLY):
             return Trial(p, product, "interaction", partner, controls.columns)
-        return Trial(p, score, form, None, controls.columns)
+        return Trial(p, best, form, None, controls.columns)
+
+    def _turned_round(self, controls: Controls, main: Array) -> Trial:
+        """Where the controls all but separate the classes, no residuals are left to test. So ask
+        instead whether the feature differs between the classes, given the controls. That leans on
+        least squares being right, so the feature must differ the same way on its own too."""
+        values = self.pool.values[main]
+        given, alone = Adjustment(controls), Adjustment(Controls(self.pool, np.empty(0)))
+        found = self._score(given, values)
+        agree = given.slopes(values)[0] @ alone.slopes(values)[0] > 0
+        p = max(found.p, self._score(alone, values).p) if agree else 1
+        return Trial(p, found if agree else Score(), "linear", None, controls.columns)
 
     def _best_product(self, adjusted: Adjustment, main: Array) -> tuple[Score, int | None]:
         pool = self.pool
@@ -101,33 +112,11 @@ class Court:
         if pool.lagged:
             given.append(pool.n * pool.values[pool.lags(pair)].prod(axis=0))
         product = unit_rows(pool.n * pool.values[pair].prod(axis=0)[None])
-        score = self._score(adjusted, product, unit_rows(np.array(given)))
-        return replace(score, p=min(1, score.p * scores.size)), int(pool.owners[pair[1], 0])
+        # Beyond both factors' lines, or a strong line could pass for an interaction.
+        found = self._score(
+            adjusted, product, np.vstack([unit_rows(np.array(given)), pool.values[main]])
+        )
+        return replace(found, p=min(1, found.p * scores.size)), int(pool.owners[pair[1], 0])
 
     def _score(self, adjusted: Adjustment, tested: Array, given: Array | None = None) -> Score:
-        """The most cautious of the textbook test and those that allow for unequal variance and
-        for dependent rows. The latter never rest on one row: each row also widens the error."""
-        x, y, spare = adjusted.residuals(tested), adjusted.outcome, adjusted.spare
-        if given is not None:
-            extra = directions(adjusted.residuals(given))
-            x, y, spare = x - x @ extra.T @ extra, y - y @ extra.T @ extra, spare - len(extra)
-        x = directions(x)
-        count, sums, left = len(x), x @ y, y @ y
-        if not count or left < 1e-10 or spare <= count + 1:
-            return Score()
-
-        explained = sums @ sums
-        if noise := adjusted.noise:
-            p, weakest = chdtrc(count, explained / noise), explained / noise  # Rao's score test
-        else:
-            p = betaincc(count / 2, (spare - count) / 2, min(1, explained / left))  # the F test
-            noise, weakest = max(left - explained, 0) / (spare - count), spare * explained / left
-        textbook = weakest
-        for covariance, _ in self.dependence.covariances((x * y).T):
-            covariance.flat[:: count + 1] += 1e-9 * left / len(y)
-            statistic = sums @ np.linalg.solve(covariance, sums) * spare / len(y)
-            p, weakest = max(p, chdtrc(count, statistic)), min(weakest, statistic)
-
-        total = self.pool.unforeseen
-        error = np.sqrt(noise / total * textbook / max(weakest, 1e-12))
-        return Score(float(p), float(max(0, explained - count * noise) / total), float(error))
+        return score(adjusted, self.dependence, tested, given)
