@@ -5,7 +5,7 @@ import numpy as np
 from report.linear.solvers import Array, Fit, descend, row_blocks, solve_positive
 from report.linear.squares import inflation
 
-# Keeps the optimum finite when the classes can be separated exactly.
+# Keeps the optimum finite when a class, or a level of a category, can be separated exactly.
 LEAST_RIDGE = 1e-7
 # Makes a step solvable along directions that change no probability; moves no optimum.
 DAMPING = 1e-9
@@ -37,6 +37,15 @@ class Logistic:
 
     def fit(self, terms: Array | None, l1: float, l2: float, start: Array | None) -> Fit:
         """Minimises mean log loss + l1‖b‖₁ + ½·l2‖b‖²; `terms` restricts a fit that has no l1."""
+        fit = self._fit(terms, l1, l2, start)
+        if not l1 and not l2:
+            chances = self._evaluate(fit.coef)[1]
+            if np.sum(chances * (1 - chances)) < np.count_nonzero(fit.coef[1:, 0]) / 2:
+                # The likelihood has no top worth the name; scikit-learn's default ridge gives one.
+                return self._fit(terms, 0, 1 / self.n, start)._replace(separated=True)
+        return fit
+
+    def _fit(self, terms: Array | None, l1: float, l2: float, start: Array | None) -> Fit:
         allowed = np.full((self.design.shape[1], self.y.shape[1]), terms is None)
         allowed[0] = True
         if terms is not None:
@@ -166,10 +175,10 @@ class Logistic:
         lengths, vectors = np.sqrt(values[kept]), vectors[:, kept]
         first = np.vstack([start[:1], vectors.T @ (x @ start[1 + terms]) / lengths[:, None]])
         design = np.c_[np.ones(self.n), vectors * lengths]
-        small, converged = Logistic(design, self.y, self.exact).fit(None, 0, l2, first)
+        small = Logistic(design, self.y, self.exact)._fit(None, 0, l2, first)
         coef = np.zeros_like(start)
-        coef[0], coef[1 + terms] = small[0], x.T @ (vectors / lengths @ small[1:])
-        return Fit(coef, converged)
+        coef[0], coef[1 + terms] = small.coef[0], x.T @ (vectors / lengths @ small.coef[1:])
+        return small._replace(coef=coef)
 
 
 def _working_set(coef: Array, gradient: Array, l1: float) -> Array:

@@ -12,6 +12,8 @@ class Fit(NamedTuple):
     coef: Array
     """The intercept's row, then a row a term; one column, or one for each of 3+ classes."""
     converged: bool = True
+    separated: bool = False
+    """Whether the classes all but separate, so that a ridge had to be added."""
 
 
 def row_blocks(count: int, size: int = 4096) -> list[slice]:

@@ -37,7 +37,7 @@ def _coefficients(sample: Sample, model: LinearModel) -> Table:
     from scipy.special import stdtrit
 
     errors, freedom = sample.problem.standard_errors(model.coef)
-    errors = np.where(np.isfinite(errors) & (errors > 0), errors, np.nan)
+    errors = np.where(np.isfinite(errors) & (errors > 0) & (not model.l2), errors, np.nan)
     unit = sample.y_scale / sample.scaling.spread[:, None]
     slopes, margin = model.coef[1:] * unit, errors * unit * stdtrit(freedom, 0.975)
     vif = inflation(sample.problem.x, sample.n)

@@ -42,13 +42,21 @@ class Rfe(Method):
         strengths = np.array([model.strength for model in outcome.path])
         last = (strengths > 0).argmax(axis=0)
         last[~strengths.any(axis=0)] = len(counts) - 1
+        # The path is a search's looser fit; at a near tie, the final fit has the last word.
+        kept = outcome.selection.strength > 0
+        last = np.where(
+            kept, np.minimum(last, outcome.chosen), np.maximum(last, outcome.chosen + 1)
+        )
+        last = last.clip(max=len(counts) - 1)
         final = strengths[last, np.arange(len(last))] * sample.y_scale
         order = np.lexsort((-final, last))
-        bics = np.array([sample.bic(model) for model in outcome.path[:MOST_BICS]])
+        # Near one parameter a row the fit becomes exact, and BIC means nothing.
+        small = [count for count in counts[:MOST_BICS] if count <= sample.n / 2]
+        bics = np.array([sample.bic(model) for model in outcome.path[: len(small)]])
         panels = {"error": [error_line(outcome, counts)]}
         facts = search_facts(outcome, counts)
         if np.isfinite(bics).any():
-            panels["bic"] = [line("bic", counts[:MOST_BICS], bics)]
+            panels["bic"] = [line("bic", small, bics)]
             facts["best_bic"] = counts[int(np.nanargmin(bics))]
         return [
             Curves(

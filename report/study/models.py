@@ -72,7 +72,7 @@ class LinearModel:
     l2: float = 0
     converged: bool = True
     shrunken: bool = True
-    """False for a plain fit on the features that it uses."""
+    """False for a plain fit, which has an `l2` only if it would separate the classes."""
 
     @property
     def strength(self) -> Array:

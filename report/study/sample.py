@@ -121,15 +121,16 @@ class Sample:
     def fit(self, features: Array | None = None, start: LinearModel | None = None) -> LinearModel:
         """Least squares, or a logistic fit, on the features that a mask marks (default: all)."""
         terms = None if features is None else np.flatnonzero(features[self.encoder.owner])
-        coef, converged = self.problem.fit(terms, 0, 0, start.coef if start else None)
-        return LinearModel(coef, self.scaling, 0, converged, shrunken=False)
+        coef, converged, separated = self.problem.fit(terms, 0, 0, start.coef if start else None)
+        l2 = separated / self.n
+        return LinearModel(coef, self.scaling, l2, converged, shrunken=False)
 
     def shrink(self, penalties: Iterable[tuple[float, float]]) -> list[LinearModel]:
         """Fits with each (λ1, λ2), on scikit-learn's elastic net scale, each from the last."""
         problem, unit = self._penalised
         models, coef = [], None
         for l1, l2 in penalties:
-            coef, converged = problem.fit(None, l1 / self.y_scale, l2, coef)
+            coef, converged, _ = problem.fit(None, l1 / self.y_scale, l2, coef)
             models.append(LinearModel(coef * unit, self.scaling, l2, converged))
         return models
 

@@ -75,14 +75,10 @@ def losing(judged: Judged) -> Iterator[Finding]:
 
 
 def not_converged(judged: Judged) -> Iterator[Finding]:
-    """A solver that ran out of steps; or classes that separate exactly, so that none can end."""
+    """A solver that ran out of steps; or classes that separate, so that a plain fit has no end."""
     finals = {n: run.final for n, run in judged.runs.items() if isinstance(run.final, LinearModel)}
     stopped = [name for name, model in finals.items() if not model.converged]
-    separated = [
-        name
-        for name in finals
-        if judged.study.task == "classification" and judged.error(judged.methods[name].train) < 2e-3
-    ]
+    separated = [name for name, model in finals.items() if model.l2 and not model.shrunken]
     for kind, names in {"steps": stopped, "separated": separated}.items():
         if names:
             yield Finding(
