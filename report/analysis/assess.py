@@ -42,11 +42,7 @@ def _assess(
     runs = run_methods(study, sampler, whole, methods, workers)
 
     predictions = {"baseline": scoring.predict_baseline(study, returns)}
-    for run in workers.each([run for run in runs if run.alive], stage="Scoring"):
-        with run.isolated():
-            predictions[run.name] = scoring.predict_method(
-                study, run.final, run.fold_models, workers
-            )
+    predictions |= scoring.predict_methods(study, [run for run in runs if run.alive], workers)
     ran = {run.name: run for run in runs if run.alive}
 
     # The choice is made on the folds. Test rows only ever score it.

@@ -1,12 +1,14 @@
 """Predictions of the methods and the baseline, and their scores."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
+from report.analysis.runner import Run
 from report.analysis.workers import Workers
-from report.linear.solvers import Array
+from report.linear.solvers import Array, row_blocks
 from report.results import Scores
 from report.study.models import LinearModel, Selection
 from report.study.sample import row_losses
@@ -30,27 +32,53 @@ def validation_rows(study: Study) -> Array:
     return np.concatenate([study.plan.rows(fold.valid) for fold in study.plan.folds])
 
 
-def predict_method(
-    study: Study, final: Selection, fold_models: list[Selection], workers: Workers
-) -> Predicted:
+def predict_methods(study: Study, runs: list[Run], workers: Workers) -> dict[str, Predicted]:
+    """For the runs that are still alive afterwards."""
+    plan, glimpse = study.plan, thin(study.train, MOST_TRAINING_ROWS)
     # A forest's score on its own training rows says little, and is slow to get from all of them.
-    train = study.train if isinstance(final, LinearModel) else thin(study.train, MOST_TRAINING_ROWS)
-    valid = [study.plan.rows(fold.valid) for fold in study.plan.folds]
-    jobs = [(final, train), *zip(fold_models, valid, strict=True), (final, study.plan.test)]
-    if isinstance(final, LinearModel):
-        parts = [model.predict(study.matrix)[rows] for model, rows in jobs]
-    else:
-        pieces = [
-            (model, piece)
-            for model, rows in jobs
-            for piece in np.array_split(rows, 1 + len(rows) // 20_000)
-            if len(piece)
-        ]
-        joined = np.vstack(list(workers.map(lambda j: j[0].predict(study.matrix[j[1]]), pieces)))
-        parts = np.split(joined, np.cumsum([len(rows) for _, rows in jobs[:-1]]))
-    if not all(np.isfinite(part).all() for part in parts):
-        raise FloatingPointError("some predictions are not finite")
-    return Predicted(train, parts[0], np.vstack(parts[1:-1]), parts[-1])
+    linear = [run for run in runs if isinstance(run.final, LinearModel)]
+    others = [run for run in runs if not isinstance(run.final, LinearModel)]
+    parts = [
+        ("train", study.train, [(run, run.final) for run in linear]),
+        ("train", glimpse, [(run, run.final) for run in others]),
+        *(
+            ("cv", plan.rows(fold.valid), [(run, run.fold_models[at]) for run in runs])
+            for at, fold in enumerate(plan.folds)
+        ),
+        ("test", plan.test, [(run, run.final) for run in runs]),
+    ]
+
+    def predict(
+        job: tuple[str, Array, list[tuple[Run, Selection]]],
+    ) -> dict[tuple[str, str], Array]:
+        part, rows, models = job
+        matrix, made = study.encoded(rows), {}
+        for run, model in models:
+            with run.isolated():
+                made[run.name, part] = model.predict(matrix)
+                if not np.isfinite(made[run.name, part]).all():
+                    raise FloatingPointError("some predictions are not finite")
+        return made
+
+    jobs = [
+        (part, rows[block], models)
+        for part, rows, models in parts
+        for block in row_blocks(len(rows), 8192)
+    ]
+    pieces: dict[tuple[str, str], list[Array]] = defaultdict(
+        lambda: [np.empty((0, study.y.shape[1]))]
+    )
+    for made in workers.map(predict, jobs, stage="Scoring"):
+        for key, values in made.items():
+            pieces[key].append(values)
+    return {
+        run.name: Predicted(
+            study.train if isinstance(run.final, LinearModel) else glimpse,
+            *(np.vstack(pieces[run.name, part]) for part in ("train", "cv", "test")),
+        )
+        for run in runs
+        if run.alive
+    }
 
 
 def name_baseline(study: Study, returns: bool) -> BaselineName:

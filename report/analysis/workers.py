@@ -34,10 +34,6 @@ class Workers:
         results = self.pool.map(work, items) if self.pool else map(work, items)
         return self._reported(results, stage, len(items)) if stage else results
 
-    def each(self, items: list[Item], stage: str) -> Iterator[Item]:
-        """The items in turn, in this thread."""
-        return self._reported(iter(items), stage, len(items))
-
     def start(self, work: Callable[[], Result]) -> Callable[[], Result]:
         """Starts the work, and gives a function that waits for its result."""
         if self.pool is None:

@@ -15,7 +15,7 @@ from report.linear.solvers import Array
 from report.study.encoding import Encoder
 from report.study.sample import Sample
 
-BATCH = 25
+BATCH = 5
 
 
 @dataclass(frozen=True)

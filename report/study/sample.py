@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from report.linear.logistic import Logistic, log_losses
-from report.linear.solvers import Array
+from report.linear.solvers import Array, row_blocks
 from report.linear.squares import Squares
 from report.study.models import LinearModel, Scaling, Selection
 from report.study.splits import Part
@@ -44,7 +44,7 @@ class Sampler:
         rows = study.plan.rows(part)
         linear = [model for model in selections if isinstance(model, LinearModel)]
         if len(linear) < len(selections):
-            matrix, y = study.matrix[rows], study.y[rows]
+            matrix, y = study.encoded(rows), study.y[rows]
             return np.array([row_losses(study, s.predict(matrix), y).mean() for s in selections])
         weights = linear[0].scaling.weights(np.hstack([model.coef for model in linear]))
         stacked = self._stack(part, thin(rows, SEARCH_ROWS))
@@ -63,10 +63,12 @@ class Sampler:
 
     def _rows(self, rows: Array) -> Array:
         """[1, encoded rows, y], column-major."""
-        matrix, y = self._study.matrix, self._study.y
-        stacked = np.ones((len(rows), 1 + matrix.shape[1] + y.shape[1]), order="F")
-        np.take(matrix.T, rows, axis=1, out=stacked.T[1 : -y.shape[1]], mode="clip")
-        stacked[:, -y.shape[1] :] = y[rows]
+        study, encoder = self._study, self._study.encoder
+        end = 1 + len(encoder.terms) + len(encoder.gappy)
+        stacked = np.ones((len(rows), end + study.y.shape[1]), order="F")
+        for block in row_blocks(len(rows), 32_768):
+            stacked[block, 1:end] = study.encoded(rows[block])
+        stacked[:, end:] = study.y[rows]
         return stacked
 
     def _factor(self, chunk: int) -> Array:
@@ -145,7 +147,7 @@ class Sample:
     def table(self, most: int | None = None) -> tuple[Array, Array]:
         """Encoded rows and their targets, for a method that is not linear."""
         rows = self._rows if most is None else thin(self._rows, most)
-        return self._study.matrix[rows], self._study.y[rows]
+        return self._study.encoded(rows), self._study.y[rows]
 
     @property
     def size(self) -> int:

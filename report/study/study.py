@@ -17,7 +17,7 @@ from report.study.splits import Plan, plan_splits
 
 # The share of the target's variance that a column leaves when it gives the target away.
 LEAK = {"regression": 0.001, "classification": 0.01}
-MOST_CELLS = 1_000_000_000
+MOST_CELLS, MOST_CELLS_KEPT = 1_000_000_000, 20_000_000
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,6 @@ class Study:
     layout: Layout
     plan: Plan
     encoder: Encoder
-    matrix: Array
-    """Every row of the frame, encoded."""
     y: Array
     """Every row's target: one standardised column, or 0/1 columns (one, for two classes)."""
     y_center: float
@@ -43,6 +41,22 @@ class Study:
     def task(self) -> str:
         return _task(self.layout)
 
+    def encoded(self, rows: Array) -> Array:
+        """These rows of the frame, as terms and then marks for gaps."""
+        if self._matrix is None:
+            return self.encoder.transform(self.layout.frame.iloc[rows])
+        return np.asarray(self._matrix[rows])
+
+    def terms(self, rows: Array) -> Array:
+        return self.encoded(rows)[:, : len(self.encoder.terms)]
+
+    @cached_property
+    def _matrix(self) -> Array | None:
+        """Encoded once, unless a second copy of the table would be a burden."""
+        frame = self.layout.frame
+        small = len(frame) * len(self.encoder.terms) <= MOST_CELLS_KEPT
+        return np.ascontiguousarray(self.encoder.transform(frame)) if small else None
+
     @cached_property
     def train(self) -> Array:
         return self.plan.rows(self.plan.train)
@@ -50,7 +64,7 @@ class Study:
     @cached_property
     def glimpse(self) -> Array:
         """The terms of at most 5,000 training rows, which is plenty to see how features relate."""
-        return self.matrix[thin(self.train, 5000), : len(self.encoder.terms)]
+        return self.terms(thin(self.train, 5000))
 
     @cached_property
     def variation(self) -> Array:
@@ -59,9 +73,7 @@ class Study:
         if not self.persistent or self.layout.classes:
             return self.glimpse
         known = previous[rows] >= 0
-        changes = (
-            self.glimpse[known] - self.matrix[previous[rows[known]], : len(self.encoder.terms)]
-        )
+        changes = self.glimpse[known] - self.terms(previous[rows[known]])
         # Categories seldom change, and are compared as they are.
         changes[:, len(self.encoder.numbers) :] = self.glimpse[known, len(self.encoder.numbers) :]
         return np.asarray(changes)
@@ -119,7 +131,7 @@ def build_study(dataset: Dataset, config: Config) -> Study:
             f"{len(encoder.terms):,} cells; the limit is {MOST_CELLS:,}. Use --drop, or fewer rows."
         )
     return Study(
-        layout, plan, encoder, encoder.transform(frame), y, center, scale, roles, alone,
+        layout, plan, encoder, y, center, scale, roles, alone,
         bool(persistent), config.study.standardize, config.study.seed,
     )  # fmt: skip
 

@@ -111,6 +111,17 @@ def test_classification(rows, columns, count):
     assert (results.methods["lars"].status, results.failed) == ("skipped", [])
 
 
+@pytest.mark.parametrize("classes", [False, True])
+def test_a_table_too_large_to_keep_encoded_gives_the_same_results(classes, monkeypatch):
+    frame = problem(0, 150, 6).assign(kind=list("abc") * 50)
+    frame = as_classes(frame) if classes else frame
+    kept = quick(frame, methods="lasso,forest")
+    monkeypatch.setattr("report.study.study.MOST_CELLS_KEPT", 0)
+    streamed = quick(frame, methods="lasso,forest")
+    pd.testing.assert_frame_equal(streamed.predictions, kept.predictions)
+    assert streamed.verdict.confirmed == kept.verdict.confirmed
+
+
 def test_each_fold_imputes_scales_and_selects_for_itself():
     frame = problem(5, 150, 10)
     rows = frame.assign(date=pd.bdate_range("2020-01-01", periods=150))

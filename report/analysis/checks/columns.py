@@ -50,7 +50,7 @@ def sums(study: Study) -> Iterator[Finding]:
         return
     # A gap in a part or a slip in a row breaks the sum, so such rows are left out.
     slopes = np.linalg.lstsq(x, y)[0]
-    gaps = study.matrix[rows, len(encoder.terms) :][:, np.abs(slopes[encoder.gappy]) > 0.05]
+    gaps = study.encoded(rows)[:, len(encoder.terms) :][:, np.abs(slopes[encoder.gappy]) > 0.05]
     whole = ~gaps.any(axis=1)
     for _ in range(2):
         if whole.sum() < x.shape[1] + 10:

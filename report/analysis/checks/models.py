@@ -122,7 +122,7 @@ def drift(judged: Judged) -> Iterator[Finding]:
     names = [study.layout.target, *study.encoder.numbers]
     y = study.y[rows].mean(axis=0) - study.y[study.train].mean(axis=0)
     target = np.abs(y / np.maximum(study.y[study.train].std(axis=0), 0.1)).max()
-    x = study.matrix[rows, : len(names) - 1]
+    x = study.terms(rows)[:, : len(names) - 1]
     # Both the mean and the median must move, so that one wild row is not called drift.
     middle = np.median(x, axis=0) - np.median(study.glimpse[:, : len(names) - 1], axis=0)
     shifts = np.append(target, np.minimum(np.abs(x.mean(axis=0)), np.abs(middle)))

@@ -32,7 +32,7 @@ def trending(study: Study) -> Iterator[Finding]:
     if study.task != "regression" or len(rows) < 10:
         return
     now, before = (
-        np.c_[study.y[at], study.matrix[at, : len(study.encoder.numbers)]]
+        np.c_[study.y[at], study.terms(at)[:, : len(study.encoder.numbers)]]
         for at in (rows, study.layout.previous[rows])
     )
     echo = 1 - np.mean((now - before) ** 2, axis=0) / np.maximum(2 * now.var(axis=0), 1e-300)

@@ -24,8 +24,8 @@ def filled_terms(study: Study, rows: Array) -> tuple[Array, dict[int, Array]]:
     the plain mean, a useless neighbour would seem to matter by standing in for the gaps.
     """
     encoder = study.encoder
-    terms = study.matrix[rows, : len(encoder.terms)].T.copy()
-    missing = study.layout.frame.isna().to_numpy()[rows]
+    terms = study.terms(rows).T.copy()
+    missing = study.layout.frame.iloc[rows].isna().to_numpy()
     place = study.layout.frame.columns.get_indexer(pd.Index(encoder.numbers))
     gappy = np.flatnonzero(missing.sum(axis=0)[place])
     gaps = {int(term): missing[:, place[term]] for term in gappy}
