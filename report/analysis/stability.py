@@ -8,6 +8,6 @@ from report.linear.solvers import Array
 def stability_index(masks: Array) -> float | None:
     """Nogueira, Sechidis and Brown (2018): 1 − mean variance / the variance of random picks."""
     share = masks.mean() if len(masks) > 1 else 0
-    if not 0 < share < 1 or masks.mean(axis=1).min() > 0.95:
+    if not 0 < share < 0.95:  # nothing to agree on where nothing, or nearly all, is kept
         return None
     return float(1 - np.mean(masks.var(axis=0, ddof=1)) / (share * (1 - share)))

@@ -10,6 +10,7 @@ LEAST_RIDGE = 1e-7
 # Makes a step solvable along directions that change no probability; moves no optimum.
 DAMPING = 1e-9
 MOST_STEPS = 100
+MOST_FACTORED = 400
 
 
 def probabilities(scores: Array) -> tuple[Array, Array]:
@@ -38,11 +39,9 @@ class Logistic:
     def fit(self, terms: Array | None, l1: float, l2: float, start: Array | None) -> Fit:
         """Minimises mean log loss + l1‖b‖₁ + ½·l2‖b‖²; `terms` restricts a fit that has no l1."""
         fit = self._fit(terms, l1, l2, start)
-        if not l1 and not l2:
-            chances = self._evaluate(fit.coef)[1]
-            if np.sum(chances * (1 - chances)) < np.count_nonzero(fit.coef[1:, 0]) / 2:
-                # The likelihood has no top worth the name; scikit-learn's default ridge gives one.
-                return self._fit(terms, 0, 1 / self.n, start)._replace(separated=True)
+        if fit.separated:
+            # The likelihood has no top worth the name; scikit-learn's default ridge gives one.
+            return self._fit(terms, 0, 1 / self.n, start)._replace(separated=True)
         return fit
 
     def _fit(self, terms: Array | None, l1: float, l2: float, start: Array | None) -> Fit:
@@ -55,7 +54,7 @@ class Logistic:
             return self._fit_in_row_space(np.flatnonzero(allowed[1:, 0]), l2, coef)
         if start is not None and self.loss(coef) > np.log(max(2, self.y.shape[1])):
             coef = self._null()  # dropping a term has left a start worse than a guess
-        return self._newton(coef, allowed, l1, max(l2, LEAST_RIDGE))
+        return self._newton(coef, allowed, l1, l2)
 
     def loss(self, coef: Array) -> float:
         return self._evaluate(coef)[2]
@@ -94,6 +93,8 @@ class Logistic:
         return self._last[1:]
 
     def _newton(self, coef: Array, allowed: Array, l1: float, l2: float) -> Fit:
+        plain, l2 = not l1 and not l2, max(l2, LEAST_RIDGE)
+
         def penalty(coef: Array) -> float:
             return float(l1 * np.abs(coef[1:]).sum() + l2 / 2 * np.sum(coef[1:] ** 2))
 
@@ -102,13 +103,19 @@ class Logistic:
             gradient = self.design.T @ (chances - self.y) / self.n
             gradient[1:] += l2 * coef[1:]
             working = _working_set(coef, gradient, l1) if l1 else allowed
-            hessian = self._recent_hessian(scores, chances, working, allowed)
-            step = np.zeros_like(coef)
-            step[working] = self._step(hessian, gradient[working], coef[working], l1, l2)
+            if not l1 and chances.shape[1] > 1 and working.sum() > MOST_FACTORED:
+                step = self._conjugate_step(chances, gradient, working, l2)
+            else:
+                hessian = self._recent_hessian(scores, chances, working, allowed)
+                step = np.zeros_like(coef)
+                step[working] = self._step(hessian, gradient[working], coef[working], l1, l2)
             before = loss + penalty(coef)
             while (gain := before - self.loss(coef + step) - penalty(coef + step)) < -1e-14:
                 step /= 2
             coef = coef + step
+            chances = self._evaluate(coef)[1]
+            if plain and np.sum(chances * (1 - chances)) < allowed[1:, 0].sum() / 2:
+                return Fit(coef, separated=True)
             # A search stops once a step gains under a tenth of a unit of log-likelihood.
             if gain < (1e-10 if self.exact else 0.1 / self.n):
                 return Fit(coef)
@@ -134,6 +141,22 @@ class Logistic:
         slopes, _ = descend(root.T, y, gram, xy, l1, 0, coef[free:], tolerance, sweeps)
         move = slopes - coef[free:]
         return np.concatenate([-solved[:, 0] - solved[:, 1:] @ move, move])
+
+    def _conjugate_step(self, chances: Array, gradient: Array, working: Array, l2: float) -> Array:
+        """With many classes the Hessian is too large to form, but its products are cheap."""
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        def curvature(flat: Array) -> Array:
+            move = flat.reshape(working.shape)
+            weighted = chances * (self.design @ move)
+            weighted -= chances * weighted.sum(axis=1, keepdims=True)
+            product = self.design.T @ weighted / self.n + DAMPING * move
+            product[1:] += l2 * move[1:]
+            return np.asarray(product * working).ravel()
+
+        hessian = LinearOperator((working.size, working.size), curvature, dtype=float)
+        step, _ = cg(hessian, -(gradient * working).ravel(), rtol=0.05, maxiter=100)
+        return np.asarray(step).reshape(working.shape)
 
     def _recent_hessian(
         self, scores: Array, chances: Array, working: Array, allowed: Array

@@ -83,7 +83,10 @@ def test_regression(seed, shape):
         assert by_hand.to_numpy() == approx(pipeline.predict(whole), abs=1e-5)
 
 
-@pytest.mark.parametrize(("rows", "columns", "count"), [(300, 6, 2), (300, 6, 3), (60, 70, 2)])
+@pytest.mark.filterwarnings("ignore:'C' was deprecated")  # by scikit-learn 1.10; 1.9 has no other
+@pytest.mark.parametrize(
+    ("rows", "columns", "count"), [(300, 6, 2), (300, 6, 3), (60, 70, 2), (400, 90, 5)]
+)
 def test_classification(rows, columns, count):
     frame = as_classes(problem(1, rows, columns), count)
     options = {"ridge": {"alpha": 5}, "lasso": {"alpha": 0.03}}
@@ -91,10 +94,10 @@ def test_classification(rows, columns, count):
     results = quick(frame, methods=["full", "lars", *options], **options)
     n, saga = results.split.train_rows, {"solver": "saga", "max_iter": 10**5, "random_state": 0}
     models = {
-        "ridge": {"C": 1 / 5},
+        "ridge": {"C": 1 / 5, "max_iter": 10**4},
         "lasso": {"C": 1 / (0.03 * n), "l1_ratio": 1, **saga},
         "elastic_net": {"C": 1 / (0.05 * n), "l1_ratio": 0.5, **saga},
-    } | ({"full": {"C": np.inf}} if rows > columns else {})
+    } | ({"full": {"C": np.inf}} if rows > 10 * columns else {})
     for name, settings in models.items():
         model = linear_model.LogisticRegression(tol=1e-9, **settings)
         pipeline, test = oracle(frame, results, model)
