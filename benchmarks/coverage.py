@@ -1,6 +1,6 @@
 """How often the 90% forecast interval holds the close, walking forward through real prices.
 
-    python benchmarks/coverage.py FOLDER [--every 125]
+    python -m benchmarks.coverage FOLDER [--every 125]
 
 Every ticker in FOLDER is forecast from SPY's bars and its own, with the default settings. The whole
 analysis is run again every `--every` sessions on what was known then. The sessions in between
