@@ -154,7 +154,9 @@ class Logistic:
             product[1:] += l2 * move[1:]
             return np.asarray(product * working).ravel()
 
-        hessian = LinearOperator((working.size, working.size), curvature, dtype=float)
+        hessian = LinearOperator(
+            shape=(working.size, working.size), matvec=curvature, dtype=np.float64
+        )
         step, _ = cg(hessian, -(gradient * working).ravel(), rtol=0.05, maxiter=100)
         return np.asarray(step).reshape(working.shape)
 
