@@ -1,5 +1,7 @@
 """Binary and multinomial logistic fits by proximal Newton steps (Lee, Sun and Saunders 2014)."""
 
+from typing import Any
+
 import numpy as np
 
 from report.linear.solvers import Array, Fit, descend, row_blocks, solve_positive
@@ -154,9 +156,8 @@ class Logistic:
             product[1:] += l2 * move[1:]
             return np.asarray(product * working).ravel()
 
-        hessian = LinearOperator(
-            shape=(working.size, working.size), matvec=curvature, dtype=np.float64
-        )
+        operator: Any = LinearOperator  # its stubs leave out this documented form
+        hessian = operator((working.size, working.size), curvature, dtype=float)
         step, _ = cg(hessian, -(gradient * working).ravel(), rtol=0.05, maxiter=100)
         return np.asarray(step).reshape(working.shape)
 
