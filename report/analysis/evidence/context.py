@@ -22,7 +22,8 @@ def fixed_effects(layout: Layout, rows: Array) -> Array:
 def calendar(layout: Layout, rows: Array, outcome: Array) -> Array:
     """The patterns in time that the outcome shows: slow swings, and the day, week and year."""
     shown = [np.empty((0, len(rows)))]
-    if not layout.ordered:
+    # Overlapping returns swing by chance; without their swings they would seem to revert.
+    if not layout.ordered or layout.horizon > 1:
         return shown[0]
     place = np.zeros(len(layout.frame))
     place[layout.rows] = layout.moments / max(layout.moments[-1], 1)
