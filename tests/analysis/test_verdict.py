@@ -7,7 +7,7 @@ from scipy.special import expit
 import report
 from benchmarks import calibration
 from benchmarks.families import FAMILIES
-from tests.tables import confirmed, dated, evidence, found, linear_table, quick, roles
+from tests.tables import confirmed, dated, evidence, exhibit, found, linear_table, quick, roles
 
 
 def test_effects_are_in_the_users_units():
@@ -193,8 +193,11 @@ def test_loans_lead_with_the_borrowers_score(data):
 @pytest.mark.slow
 def test_the_forest_ranks_loans_as_the_book_does(data):
     frame = pd.read_csv(data / "tables/loan_data.csv.gz", index_col=0)
-    forest = quick(frame, "outcome", methods="forest").methods["forest"]
-    assert forest.selected[:3] == ["borrower_score", "grade", "term"]
+    results = quick(frame, "outcome", methods="forest")
+    forest, ranked = results.methods["forest"], exhibit(results, "forest", "forest_importance")
+    # The book's run is unseeded, so its leaders are compared and not their exact order.
+    assert ranked.labels[0] == "borrower_score"
+    assert set(ranked.labels[1:5]) == {"grade", "term", "payment_inc_ratio", "annual_inc"}
     assert 1 - forest.test["accuracy"] == approx(0.34, abs=0.015)
 
 
