@@ -1,5 +1,6 @@
 """featreport from Python."""
 
+import logging
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from html import escape
@@ -11,9 +12,9 @@ import pandas as pd
 
 from report import pipeline, results
 from report.config.load import keyword_overrides, load_config, load_source
-from report.delivery.folder import check_writable
-from report.errors import ReportError, UserError
-from report.render import Renderer, exports, html, summary
+from report.delivery.folder import check_folder, write_files
+from report.errors import UserError
+from report.render import Renderer, exports, file_names, html, summary
 from report.sources.table import from_frame
 
 Location = str | PathLike[str]
@@ -64,28 +65,34 @@ def analyze(
     Options are config keys, such as `holdout=0.2` or `methods=["lasso"]`, or whole sections and
     methods, such as `rfe={"n_features": 5}`.
     """
+    from report.analysis.workers import process_settings
+
     overrides = keyword_overrides({"target": target, **options})
-    if isinstance(source, pd.DataFrame):
-        config = load_config(None, overrides)
-        dataset = from_frame(source, config.read)
-    elif not isinstance(source, str | PathLike):
+    if not isinstance(source, pd.DataFrame | str | PathLike):
         raise UserError(f"analyze takes a pandas DataFrame or a path, not {type(source).__name__}.")
-    else:
-        config = load_source(str(source), overrides)
-        pipeline.check(config)
-        dataset = pipeline.load_dataset(config, now or datetime.now(UTC))
-    return Results.model_construct(**dict(pipeline.analyze(dataset, config)))
+    # pandas swaps the warning filters too, so the reading is inside as well.
+    with process_settings:
+        if isinstance(source, pd.DataFrame):
+            config = load_config(None, overrides)
+            dataset = from_frame(source, config.read)
+        else:
+            config = load_source(str(source), overrides)
+            pipeline.check(config)
+            dataset = pipeline.load_dataset(config, now or datetime.now(UTC))
+        return Results.model_construct(**dict(pipeline.analyze(dataset, config)))
 
 
 def publish(results: results.Results, folder: Location, **options: Any) -> list[Path]:
     """Writes the report's files. Options are keys of `[output]`, such as `lang="ko"`."""
     config = load_config(None, {f"output.{key}": value for key, value in options.items()})
-    check_writable(Path(folder))
+    check_folder(Path(folder), file_names(config.output, results.predictions is not None))
     with Renderer(config.output) as renderer:
-        paths = pipeline.publish(results, Path(folder), renderer)
-    if renderer.problem:
-        raise ReportError(renderer.problem)
-    return paths
+        documents = renderer.documents(results)
+    written = write_files(Path(folder), documents.files)
+    if written.earlier:
+        logging.getLogger("report").warning(written.news)
+    documents.raise_problems()
+    return written.paths
 
 
 def load(path: Location) -> Results:

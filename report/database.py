@@ -35,6 +35,8 @@ class Database:
                 "Upgrade featreport."
             )
         if found == 0:
+            if db.execute("SELECT 1 FROM sqlite_master").fetchone():
+                raise UserError(f"{self.path} is another program's database. Choose another path.")
             for statement in self.schema:
                 db.execute(statement)
             db.execute(f"PRAGMA user_version = {self.format}")

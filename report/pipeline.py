@@ -1,4 +1,4 @@
-"""The way from a config to files: source, analysis, documents, folder.
+"""The way from a config to results: the source, then the analysis.
 
 Each step loads its libraries only when it runs, so that a mistake is reported at once.
 """
@@ -6,19 +6,12 @@ Each step loads its libraries only when it runs, so that a mistake is reported a
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from report.config import Config
-from report.delivery.folder import write_report
 from report.errors import UserError
-from report.render import Renderer
 
 if TYPE_CHECKING:
-    from pandas import Series
-
-    from report.config.reading import ReadOptions
     from report.dataset import Dataset
     from report.results import Results
 
@@ -55,15 +48,13 @@ def analyze(
 
     methods, config = configured_methods(config), with_columns_as_read(config, dataset)
     from report.analysis.assess import assess
+    from report.sources.table import RowReader
 
     results = assess(dataset, config, methods, progress)
-    results.estimator.set_params(read_numbers=partial(_read_numbers, config.read))
+    names = [column.name for column in results.data.columns if column.used]
+    reader = RowReader.like(dataset, config.read, [*names, results.data.target])
+    results.estimator.set_params(read=reader)
     return results
-
-
-def publish(results: "Results", folder: Path, renderer: Renderer) -> list[Path]:
-    """Writes all that could be made; `renderer.problem` then tells if the PDF is missing."""
-    return write_report(folder, renderer.documents(results))
 
 
 def with_columns_as_read(config: Config, dataset: "Dataset") -> Config:
@@ -91,14 +82,3 @@ def with_columns_as_read(config: Config, dataset: "Dataset") -> Config:
     study = config.study.model_copy(update={"split_column": one(config.study.split_column)})
     data = data.model_copy(update={**named, "drop": drop, "keep": keep})
     return config.model_copy(update={"data": data, "study": study})
-
-
-def _read_numbers(options: "ReadOptions", column: "Series") -> "Series":
-    """Lets the estimator take "1,364" or "$5" as the study did."""
-    from report.sources.table import from_frame
-
-    kept = options.model_dump(include={"decimal", "percent", "missing"})
-    plain = type(options)(**kept, numbers=("value",), drop_totals=False, sentinels=())
-    # The second column keeps a row that has only a gap.
-    frame = column.to_frame("value").assign(row=1)
-    return from_frame(frame, plain).frame["value"]

@@ -12,3 +12,12 @@ def data():
     if not SHARED.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared is not here")
     return SHARED / "data"
+
+
+@pytest.fixture(autouse=True)
+def nothing_swallowed(request, caplog):
+    """The product contains a broken check or figure, which must not hide one from the tests."""
+    yield
+    messages = [record.getMessage() for record in caplog.get_records("call")]
+    contained = [text for text in messages if text.startswith(("The figures of", "The check "))]
+    assert not contained or request.node.get_closest_marker("breaks_something")

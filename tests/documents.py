@@ -16,9 +16,9 @@ AWKWARD += ["bell\x0bname", LONG, *TWINS]
 
 def documents(results, **options):
     with Renderer(OutputOptions(**options)) as renderer:
-        files = renderer.documents(results)
-    assert renderer.problem is None
-    return files
+        made = renderer.documents(results)
+    assert not made.problems
+    return made.files
 
 
 def pdf_pages(content):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from report.analysis import records, scoring
-from report.analysis.checks import check_models, check_table
+from report.analysis.checks import check_models, check_table, failure_of
 from report.analysis.checks.models import Judged
 from report.analysis.comparison import Judge, recommend
 from report.analysis.diagnostics import diagnose
@@ -11,12 +11,12 @@ from report.analysis.estimator import hand_over
 from report.analysis.evidence import weigh_evidence
 from report.analysis.market import conclude
 from report.analysis.runner import Run, run_methods
-from report.analysis.scoring import Predicted
 from report.analysis.workers import Progress, Workers, open_workers
 from report.config import Config
 from report.dataset import Dataset, Quoted
 from report.methods import Method
-from report.results import Baseline, MethodResult, Results, Scores
+from report.results import Baseline, MethodResult, Results
+from report.results.implied import with_implied_findings
 from report.results.verdict import Verdict
 from report.study.models import LinearModel
 from report.study.sample import Sample, Sampler
@@ -41,6 +41,7 @@ def _assess(
     evidence = workers.start(lambda: weigh_evidence(study, config.study.fdr, returns))
     runs = run_methods(study, sampler, whole, methods, workers)
 
+    fits = _describe_fits(study, whole, runs)
     predictions = {"baseline": scoring.predict_baseline(study, returns)}
     predictions |= scoring.predict_methods(study, [run for run in runs if run.alive], workers)
     ran = {run.name: run for run in runs if run.alive}
@@ -58,10 +59,10 @@ def _assess(
             return MethodResult(status="skipped", reason=run.skipped)
         if run.failure:
             return MethodResult(status="failed", reason=type(run.failure).__name__)
-        scores = _scores(study, whole, run, predictions[run.name])
+        fit, scores = fits[run.name], scoring.score_parts(study, predictions[run.name])
+        scores["train"] |= fit.train
         versus = judge.compare(unseen[run.name], unseen["baseline"])
-        fields = records.describe_fit(study, run) | scores | {"versus_baseline": versus}
-        return MethodResult.model_validate({"status": "ran", **fields})
+        return MethodResult.model_validate(dict(fit) | scores | {"versus_baseline": versus})
 
     outcomes = {run.name: outcome(run) for run in runs}
     baseline = Baseline(
@@ -79,6 +80,10 @@ def _assess(
     )
     findings = check_table(study)
     findings += check_models(Judged(study, ran, outcomes, baseline, verdict, close, findings))
+    try:
+        diagnostics = diagnose(study, unseen[recommended], judge.rows)
+    except Exception as error:
+        diagnostics, findings = [], [*findings, failure_of("diagnostics", error)]
 
     chosen = ran.get(recommended)
     results = Results(
@@ -87,17 +92,17 @@ def _assess(
         baseline=baseline,
         methods=outcomes,
         verdict=verdict,
-        diagnostics=diagnose(study, unseen[recommended], judge.rows),
-        findings=sorted(findings, key=lambda finding: finding.severity != "warning"),
+        diagnostics=diagnostics,
+        findings=findings,
         provenance=records.describe_provenance(config),
         predictions=records.prediction_table(study, predictions),
         estimator=hand_over(study, chosen.method, chosen.grid[chosen.chosen], chosen.final)
         if chosen
         else hand_over(study, None, {}, whole.fit(np.zeros(len(whole.features), dtype=bool))),
     )
-    if dataset.quoted is None:
-        return results
-    return conclude(dataset.quoted, results, _next(study, sampler, chosen, dataset.quoted))
+    if dataset.quoted:
+        results = conclude(dataset.quoted, results, _next(study, sampler, chosen, dataset.quoted))
+    return with_implied_findings(results)
 
 
 def _size(run: Run) -> float:
@@ -107,10 +112,16 @@ def _size(run: Run) -> float:
     return float(np.count_nonzero(run.final.strength))
 
 
-def _scores(study: Study, whole: Sample, run: Run, predicted: Predicted) -> dict[str, Scores]:
-    scores = scoring.score_parts(study, predicted)
-    scores["train"]["bic"] = whole.bic(run.final) if isinstance(run.final, LinearModel) else None
-    return scores
+def _describe_fits(study: Study, whole: Sample, runs: list[Run]) -> dict[str, MethodResult]:
+    """Before the models are compared, so that one that cannot be described drops out in time."""
+    fits = {}
+    for run in (run for run in runs if run.alive):
+        with run.isolated():
+            bic = whole.bic(run.final) if isinstance(run.final, LinearModel) else None
+            fields = records.describe_fit(study, run) | {"status": "ran", "train": {"bic": bic}}
+            fits[run.name] = MethodResult.model_validate(fields)
+            fits[run.name].model_dump_json()  # a plug-in's exhibit may hold what JSON cannot
+    return fits
 
 
 def _next(study: Study, sampler: Sampler, run: Run | None, quoted: Quoted) -> float:
@@ -118,5 +129,5 @@ def _next(study: Study, sampler: Sampler, run: Run | None, quoted: Quoted) -> fl
     if run is None:
         return np.nan
     model = run.refit(sampler.sample(tuple(range(len(study.plan.chunks))), "final"))
-    predicted = model.predict(study.encoder.transform(quoted.upcoming))
+    predicted = study.predict(model, study.encoder.transform(quoted.upcoming))
     return float(predicted[0, -1] * study.y_scale + study.y_center)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from report.linear.solvers import Array
-from report.study.layout import Layout
+from report.study.layout import FEWEST_GROUPS, Layout
 
-# Fewer groups or dates than this are too few to estimate a variance from.
-FEWEST_GROUPS, FEWEST_DATES = 15, 30
+# Fewer dates than this are too few to estimate a variance from.
+FEWEST_DATES = 30
 
 
 class Pieces(NamedTuple):
@@ -50,8 +50,9 @@ def dependence(
     """Among these rows of the frame. `absorbed` says that the `coarse_labels` are allowed for."""
     entities, moments = _labels(layout, rows)
     handled = coarse_labels(layout, rows) if absorbed else []
-    if layout.ordered and entities is not None and entities.max() + 1 < FEWEST_GROUPS:
-        handled.append(entities)  # a few series, whose rows are told apart by time
+    on_both_sides = layout.ordered or layout.few_people
+    if on_both_sides and entities is not None and entities.max() + 1 < FEWEST_GROUPS:
+        handled.append(entities)  # a few series or people, whose rows are judged one by one
 
     def open_(labels: Array) -> bool:
         return not any(np.array_equal(labels, other) for other in handled)

@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
 from report.analysis.scoring import all_classes
@@ -30,22 +31,21 @@ class Recommended(BaseEstimator):  # type: ignore[misc]
         self,
         method: Method | None,
         setting: Setting,
-        kinds: dict[str, str],
+        columns: list[str],
+        target: str,
         standardize: bool,
         seed: int,
-        read_numbers: Callable[[pd.Series], pd.Series] = pd.to_numeric,
+        read: Callable[[pd.DataFrame, list[str]], pd.DataFrame] | None = None,
     ) -> None:
-        self.method, self.setting, self.kinds = method, setting, kinds
-        self.standardize, self.seed, self.read_numbers = standardize, seed, read_numbers
+        """`read` gives the named columns of new rows, typed as the study's table was."""
+        self.method, self.setting, self.columns, self.target = method, setting, columns, target
+        self.standardize, self.seed, self.read = standardize, seed, read
 
     def fit(self, X: pd.DataFrame, y: Any) -> Self:
-        target = "\0target"
-        frame = self._typed(X, list(self.kinds), {})
-        labels = pd.Series(np.asarray(y))
-        frame[target] = labels.astype(float) if labels.dtype.kind in "fiu" else _levels(labels, [])
+        frame = self._read(X, self.columns).assign(**{self.target: self._read_target(y)})
         task = "classification" if isinstance(self, Classifier) else "regression"
         study = {"holdout": 0, "split": "shuffle", "standardize": self.standardize}
-        data = {"target": target, "keep": list(self.kinds), "task": task}
+        data = {"target": self.target, "keep": self.columns, "task": task}
         config = Config.model_validate({"data": data, "study": {**study, "seed": self.seed}})
         with open_workers(1):
             fresh = build_study(Dataset(frame, Source(name="", sha256="")), config)
@@ -61,36 +61,36 @@ class Recommended(BaseEstimator):  # type: ignore[misc]
     def adopt(self, study: Study, model: Selection) -> Self:
         self.model_, self.encoder_ = model, study.encoder
         self.center_, self.scale_ = study.y_center, study.y_scale
-        self.feature_names_in_ = np.array(list(self.kinds), dtype=object)
-        self.n_features_in_ = len(self.kinds)
-        if classes := study.layout.classes:
+        self.feature_names_in_ = np.array(self.columns, dtype=object)
+        self.n_features_in_ = len(self.columns)
+        if classes := study.layout.class_labels:
             numbers = study.layout.kinds[study.layout.target] == "number"
             self.classes_ = _as_given(classes, numbers)
         return self
 
-    def _predict(self, X: pd.DataFrame) -> Array:
+    def _predict(self, X: Any) -> Array:
         encoder = self.encoder_
         used = self.model_.strength > 0 if isinstance(self.model_, LinearModel) else slice(None)
-        needed = np.array(encoder.features, dtype=object)[used].tolist()
-        return self.model_.predict(encoder.transform(self._typed(X, needed, encoder.levels)))
+        rows = self._read(X, np.array(encoder.features, dtype=object)[used].tolist())
+        # A feature that the model leaves out need not be given.
+        blank = pd.Series(np.nan, rows.index)
+        absent = {
+            name: blank.astype("category") if name in encoder.levels else blank
+            for name in encoder.features
+            if name not in rows
+        }
+        return self.model_.predict(encoder.transform(pd.DataFrame(dict(rows) | absent)))
 
-    def _typed(
-        self, X: pd.DataFrame, needed: list[str], known: dict[str, list[str]]
-    ) -> pd.DataFrame:
-        if not isinstance(X, pd.DataFrame):
-            X = pd.DataFrame(X, columns=list(self.kinds))
-        X = X.rename(columns=lambda name: str(name).strip()).reset_index(drop=True)
-        if absent := [name for name in needed if name not in X.columns]:
-            raise UserError(f"The model needs the column {absent[0]!r}.")
-        X = X[needed].reindex(columns=list(self.kinds))
-        columns = {}
-        for name, kind in self.kinds.items():
-            if kind == "category":
-                columns[name] = _levels(X[name], known.get(name, []))
-            else:
-                numbers = X[name] if X[name].dtype.kind in "fiub" else self.read_numbers(X[name])
-                columns[name] = numbers.astype(float).replace([np.inf, -np.inf], np.nan)
-        return pd.DataFrame(columns)
+    def _read(self, X: Any, names: list[str]) -> pd.DataFrame:
+        assert self.read
+        return self.read(_as_frame(X, self.columns), names)
+
+    def _read_target(self, y: Any) -> pd.Series:
+        """As the table's target was read; but classes may also come coded as numbers."""
+        given = pd.Series(np.asarray(y).ravel(), name=self.target)
+        if isinstance(self, Classifier) and given.dtype.kind in "fiu":
+            return given.astype(float)
+        return self._read(given.to_frame(), [self.target])[self.target]
 
 
 class Regressor(RegressorMixin, Recommended):  # type: ignore[misc]
@@ -110,13 +110,26 @@ def hand_over(
     study: Study, method: Method | None, setting: Setting, model: Selection
 ) -> Recommended:
     features = set(study.encoder.features)
-    kinds = {
-        name: "category" if name in study.encoder.levels else "number"
-        for name in study.layout.kinds
-        if name in features
-    }
+    columns = [name for name in study.layout.kinds if name in features]
     kind = Classifier if study.layout.classes else Regressor
-    return kind(method, setting, kinds, study.standardize, study.seed).adopt(study, model)
+    estimator = kind(method, setting, columns, study.layout.target, study.standardize, study.seed)
+    return estimator.adopt(study, model)
+
+
+def _as_frame(X: Any, columns: list[str]) -> pd.DataFrame:
+    """Whatever has names keeps them. Only a bare array is taken by position."""
+    if isinstance(X, pd.DataFrame):
+        return X
+    if isinstance(X, pd.Series):
+        return X.to_frame().T.infer_objects()
+    if hasattr(X, "__arrow_c_stream__"):  # polars, Arrow and their like
+        return pd.DataFrame(pa.table(X).to_pandas())
+    frame = pd.DataFrame(X)
+    if not isinstance(frame.columns, pd.RangeIndex):
+        return frame
+    if frame.shape[1] != len(columns):
+        raise UserError(f"Without names, the model needs exactly the columns {columns}.")
+    return frame.set_axis(columns, axis="columns").infer_objects()
 
 
 def _as_given(classes: list[str], numbers: bool) -> Array:
@@ -126,16 +139,3 @@ def _as_given(classes: list[str], numbers: bool) -> Array:
     if [name.lower() for name in classes] == ["false", "true"]:
         return np.array([False, True])
     return np.array(classes, dtype=object)
-
-
-def _levels(column: pd.Series, known: list[str]) -> pd.Series:
-    """Undoes what `pandas.read_csv` does to levels: 005930 to 5930, and NA or None to a gap."""
-    spelt = {level.lstrip("0").lower(): level for level in known} | {k: k for k in known}
-    gap = next((level for level in known if level in ("NA", "None", "N/A", "null")), None)
-
-    def level(value: object) -> str:
-        text = f"{value:.15g}" if isinstance(value, float) else str(value).strip()
-        return spelt.get(text, spelt.get(text.lstrip("0").lower(), text))
-
-    levels = column.astype(object).map(level, na_action="ignore")
-    return (levels if gap is None else levels.where(column.notna(), gap)).astype("category")

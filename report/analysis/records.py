@@ -18,7 +18,8 @@ from report.analysis.stability import stability_index
 from report.config import Config
 from report.dataset import Dataset
 from report.results import Column, Data, Provenance, Split
-from report.study.models import LinearModel, strongest_first
+from report.results.years import FIRST_YEAR, LAST_YEAR, names_years
+from report.study.models import LinearModel, strengths, strongest_first
 from report.study.sample import SEARCH_ROWS
 from report.study.study import Study
 
@@ -26,7 +27,10 @@ LIBRARIES = {"numpy": np, "scipy": scipy, "pandas": pd, "scikit-learn": sklearn}
 
 
 def describe_data(study: Study, dataset: Dataset) -> Data:
-    layout, frame, levels = study.layout, dataset.frame, study.encoder.levels
+    layout, frame, levels = study.layout, dataset.frame, study.encoder.level_names
+    terms: dict[str, dict[str, str | None]] = {name: {} for name in levels}
+    for term in study.encoder.terms[len(study.encoder.numbers) :]:
+        terms[term.column][term.name] = term.level
     missing = frame.isna().to_numpy()[layout.rows].sum(axis=0).tolist()
     columns = [
         Column.model_validate(
@@ -38,6 +42,8 @@ def describe_data(study: Study, dataset: Dataset) -> Data:
                 "missing": gaps,
                 "levels": frame[name].nunique() if kind == "category" else None,
                 "reference": levels[name][0] if name in levels else None,
+                "terms": terms.get(name, {}),
+                "years": kind == "number" and names_years(name) and _are_years(frame[name]),
             }
         )
         for (name, kind), gaps in zip(layout.kinds.items(), missing, strict=True)
@@ -62,6 +68,12 @@ def describe_data(study: Study, dataset: Dataset) -> Data:
     )
 
 
+def _are_years(column: pd.Series) -> bool:
+    """Nearly all of them, since a year of 0 often stands for "never"."""
+    values = column[column > 0]
+    return bool((values.between(FIRST_YEAR, LAST_YEAR) & (values % 1 == 0)).mean() > 0.95)
+
+
 def describe_split(study: Study) -> Split:
     plan = study.plan
     thinned = (
@@ -80,7 +92,8 @@ def describe_split(study: Study) -> Split:
 
 def describe_fit(study: Study, run: Run) -> dict[str, Any]:
     """The fields of a method's result that speak of its model."""
-    names, strength = study.encoder.features, run.final.strength
+    names = study.encoder.features
+    strength = strengths(run.final, len(names))
     masks = np.array([run.masks[number] for number in sorted(run.masks)]).reshape(-1, len(names))
     frequency = masks.sum(axis=0) / max(len(masks), 1)
     options, setting = run.method.model_dump(mode="json"), run.grid[run.chosen]
@@ -99,7 +112,7 @@ def describe_fit(study: Study, run: Run) -> dict[str, Any]:
     order = np.argsort(
         np.array([place[name] for name in names])[study.encoder.owner], kind="stable"
     )
-    terms = [study.encoder.terms[at] for at in order]
+    terms = [study.encoder.terms[at].name for at in order]
     tables = [dict(zip(terms, (column + 0.0).tolist(), strict=True)) for column in slopes[order].T]
     if len(tables) == 1:
         return fields | {"intercept": intercepts[0], "coefficients": tables[0]}
@@ -123,12 +136,13 @@ def prediction_table(study: Study, predictions: dict[str, Predicted]) -> pd.Data
     if layout.time:
         table["time"] = layout.frame[layout.time].to_numpy()[rows]
     table["part"] = labels(order >= len(valid), ["cv", "test"])
-    table["actual"] = labels(layout.y[rows], layout.classes) if layout.classes else layout.y[rows]
+    classes = layout.class_labels
+    table["actual"] = labels(layout.y[rows], classes) if classes else layout.y[rows]
     for name, predicted in predictions.items():
         values = np.vstack([predicted.cv, predicted.test])[order]
         if layout.classes:
             chances = all_classes(values)
-            table[name] = labels(chances.argmax(axis=1), layout.classes)
+            table[name] = labels(chances.argmax(axis=1), classes)
             table[f"{name} probability"] = values.max(axis=1)
         else:
             table[name] = values[:, 0] * study.y_scale + study.y_center

@@ -13,7 +13,7 @@ from report.errors import UserError
 from report.linear.solvers import Array
 from report.methods import Method, Outcome, Setting
 from report.results.exhibits import Exhibit
-from report.study.models import Selection
+from report.study.models import Selection, strengths
 from report.study.sample import Sample, Sampler
 from report.study.splits import Fold, Part
 from report.study.study import Study
@@ -28,7 +28,7 @@ class Run:
     name: str
     method: Method
     skipped: str | None = None
-    failure: Exception | None = None
+    failure: BaseException | None = None
     grid: list[Setting] = field(default_factory=list)
     losses: dict[tuple[Part, Part], Array] = field(default_factory=dict)
     """Each setting's loss, by the rows that it was fitted on and scored on."""
@@ -50,7 +50,7 @@ class Run:
             yield
         except UserError as error:
             raise UserError(f"methods.{self.name}: {error}") from None
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if self.failure is None:
                 self.failure = error
                 log.warning("%s failed: %s", self.name, error)
@@ -80,7 +80,7 @@ def run_methods(
                     step(run)
 
     def prepare(run: Run) -> None:
-        run.skipped = run.method.skip(whole)
+        run.skipped = str(code) if (code := run.method.skip(whole)) else None
         run.grid = [] if run.skipped else run.method.grid(whole)
 
     # A fit on one set of rows serves every fold, inner or outer, that trains on that set.
@@ -109,7 +109,11 @@ def run_methods(
 
     def resample(number: int) -> None:
         sample = sampler.sample(plan.resamples[number], "resample")
-        for_each(lambda run: run.masks.update({number: run.refit(sample).strength > 0}))
+
+        def keep(run: Run) -> None:
+            run.masks[number] = strengths(run.refit(sample), len(sample.features)) > 0
+
+        for_each(keep)
 
     def finish(run: Run) -> None:
         run.final = run.refit(whole)

@@ -55,9 +55,7 @@ def predict_methods(study: Study, runs: list[Run], workers: Workers) -> dict[str
         matrix, made = study.encoded(rows), {}
         for run, model in models:
             with run.isolated():
-                made[run.name, part] = model.predict(matrix)
-                if not np.isfinite(made[run.name, part]).all():
-                    raise FloatingPointError("some predictions are not finite")
+                made[run.name, part] = study.predict(model, matrix)
         return made
 
     jobs = [

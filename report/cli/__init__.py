@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 import sys
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
@@ -14,18 +15,32 @@ from report.cli.daily import daily, schedule
 from report.cli.inspect import inspect
 from report.cli.market import market
 from report.cli.run import init, render, run
-from report.cli.terminal import complain, fail
+from report.cli.terminal import complain, fail, flush, prepare_streams
+
+
+class _Terminated(BaseException):
+    """Unwinds the run on SIGTERM, so that it leaves no drafts and no temporary folder."""
 
 
 def main() -> NoReturn:
     # The work is spread over threads of our own, and loading libraries makes no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="replace")  # type: ignore[union-attr]
-    code = execute(sys.argv[1:])
+    prepare_streams()
+    signal.signal(signal.SIGTERM, _terminate)
+    try:
+        code = execute(sys.argv[1:])
+        flush()
+    except _Terminated:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
     gc.freeze()  # spares the exit a last walk over every object
     sys.exit(code)
+
+
+def _terminate(*_: object) -> NoReturn:
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a second one must not cut the clean-up short
+    raise _Terminated
 
 
 def execute(arguments: Sequence[str]) -> int:
@@ -40,8 +55,7 @@ def execute(arguments: Sequence[str]) -> int:
         hint = " Config keys go after --set." if "Unused" in message and "=" in message else ""
         complain(message + hint)
         return 2
-    except BrokenPipeError:  # the reader of our output, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader of a help page or a schedule has seen enough
         return 1
     except KeyboardInterrupt:
         return 130

@@ -86,4 +86,4 @@ def schedule(
 
     settings = load_config(config)
     pipeline.check(settings)  # a mistake is better found now than before tomorrow's open
-    print(Schedule.of(config, settings, datetime.now(UTC)).definition(system))
+    print(Schedule.of(config, settings, datetime.now(UTC)).definition(system), flush=True)

@@ -10,12 +10,12 @@ from cyclopts import Parameter
 
 from report.cli.options import OutputFlags, StudyFlags
 from report.cli.terminal import progress_display, say
-from report.delivery.folder import REPORT_FILES, check_writable, write_files, write_report
-from report.errors import ReportError, UserError
+from report.delivery.folder import check_folder, write_files, write_new_file
+from report.errors import UserError
 
 if TYPE_CHECKING:
     from report.config import Config
-    from report.render import Renderer
+    from report.render import Documents, Renderer
     from report.results import Results
 
 
@@ -39,12 +39,10 @@ def run(
 
 def make_report(config: "Config", now: datetime) -> int:
     from report import pipeline
-    from report.render import Renderer
+    from report.render import Renderer, file_names
 
     folder, source = config.output.dir, config.data.path
-    check_writable(folder)
-    if source and source.resolve() in [(folder / name).resolve() for name in REPORT_FILES]:
-        raise UserError(f"The report would overwrite {source}. Choose another folder with -o.")
+    check_folder(folder, file_names(config.output))
     pipeline.check(config)
     with ExitStack() as stack:
         with progress_display() as progress:
@@ -56,13 +54,13 @@ def make_report(config: "Config", now: datetime) -> int:
             results = pipeline.analyze(dataset, config, progress)
             del dataset  # a large table need not stay in memory beside its documents
             progress("Writing", 1, 1)
-            paths = pipeline.publish(results, folder, renderer)
-        _close(results, paths, renderer)
+            documents = renderer.documents(results)
+        _deliver(results, documents, renderer)
         if config.mail:
             from report.daily.post import mail_report
 
-            mail_report(results, paths, renderer, config.mail)
-    return 1 if results.failed else 0
+            mail_report(results, documents.files, renderer, config.mail)
+    return 0 if results.complete else 1
 
 
 def render(results: Path, /, *, flags: OutputFlags | None = None) -> None:
@@ -74,7 +72,7 @@ def render(results: Path, /, *, flags: OutputFlags | None = None) -> None:
         A results.json, or its folder. The documents go beside it unless -o is given.
     """
     from report.config.load import load_config
-    from report.render import Renderer
+    from report.render import Renderer, file_names
     from report.results import Results
 
     results = results / "results.json" if results.is_dir() else results
@@ -82,14 +80,13 @@ def render(results: Path, /, *, flags: OutputFlags | None = None) -> None:
     if others := [key for key in overrides if not key.startswith("output.")]:
         raise UserError(f"render does not refit, so it cannot change {others[0]}. Use run.")
     output = load_config(None, overrides).output
-    check_writable(output.dir)
+    stored = Results.read(results)
+    check_folder(output.dir, file_names(output, predictions=False))
     with Renderer(output) as renderer:
-        stored = Results.read(results)
-        files = renderer.documents(stored)
+        documents = renderer.documents(stored)
         if (output.dir / "results.json").resolve() == results.resolve():
-            del files["results.json"]
-        write = write_report if "results.json" in files else write_files
-        _close(stored, write(output.dir, files), renderer)
+            documents.files["results.json"] = results.read_bytes()
+        _deliver(stored, documents, renderer)
 
 
 def init(file: Path = Path("featreport.toml"), /) -> None:
@@ -111,13 +108,13 @@ def init(file: Path = Path("featreport.toml"), /) -> None:
         file = Path("featreport.toml")
     if file.suffix.lower() != ".toml":
         raise UserError(f"{file} is neither a data file nor a name that ends in .toml.")
-    if file.exists():
-        raise UserError(f"{file} exists already. Give another name, or remove it.")
-    write_files(file.parent, {file.name: text.encode()})
+    write_new_file(file, text.encode())
     say(f"Wrote {file}. Edit it, then: featreport run {file}")
 
 
-def _close(results: "Results", paths: list[Path], renderer: "Renderer") -> None:
-    say("\n".join([*renderer.summary(results), "", *map(str, paths)]))
-    if renderer.problem:
-        raise ReportError(renderer.problem)
+def _deliver(results: "Results", documents: "Documents", renderer: "Renderer") -> None:
+    written = write_files(renderer.output.dir, documents.files)
+    say("\n".join([*renderer.summary(results), "", *map(str, written.paths)]))
+    if written.earlier:
+        say(written.news)
+    documents.raise_problems()

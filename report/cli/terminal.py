@@ -1,19 +1,45 @@
 """What the commands print."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
 
 from report.errors import ReportError
 
 
+def prepare_streams() -> None:
+    """A job may be started with any of its standard streams closed."""
+    for name, mode in {"stdin": "r", "stdout": "w", "stderr": "w"}.items():
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
+        getattr(sys, name).reconfigure(errors="replace")
+
+
 def say(text: str) -> None:
-    print(_printable(text))
+    _write(sys.stdout, _printable(text) + "\n")
 
 
 def complain(text: str) -> None:
-    print(f"featreport: {_printable(text)}", file=sys.stderr)
+    _write(sys.stderr, f"featreport: {_printable(text)}\n")
+
+
+def flush() -> None:
+    _write(sys.stdout, "")
+
+
+def _write(stream: TextIO, text: str) -> None:
+    """If the reader, such as `head`, has gone, the work goes on unheard."""
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+        if not isinstance(error, BrokenPipeError):
+            complain(f"Cannot print: {error.strerror}.")
 
 
 def fail(error: Exception, subject: str = "") -> int:
@@ -22,6 +48,9 @@ def fail(error: Exception, subject: str = "") -> int:
     if isinstance(error, ReportError):
         complain(f"{subject}{error}")
         return error.exit_code
+    if isinstance(error, MemoryError):
+        complain(f"{subject}The memory ran out. Use fewer rows, or --drop the largest categories.")
+        return 1
     kind = type(error).__name__
     complain(f"{subject}Unexpected {kind}: {error}. --debug shows where it happened.")
     return 1

@@ -6,6 +6,15 @@ from pydantic import Field
 
 from report.config.section import Location, Names, Section, Words
 
+SAMPLE_TARGETS = {
+    "diabetes": "progression",
+    "breast_cancer": "diagnosis",
+    "wine": "cultivar",
+    "iris": "species",
+    "make_regression": "y",
+}
+"""scikit-learn's tables, and what each one's target is called here."""
+
 
 class DataOptions(Section):
     path: Location | None = None

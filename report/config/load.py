@@ -9,6 +9,7 @@ from typing import Any, TypeVar, get_args
 from pydantic import BaseModel, ValidationError
 
 from report.config import Config
+from report.config.analysis import SAMPLE_TARGETS
 from report.config.output import OutputOptions
 from report.errors import UserError, unknown
 
@@ -26,12 +27,15 @@ def load_config(path: Path | None = None, overrides: Mapping[str, Any] | None = 
 
 
 def load_source(source: str, overrides: Mapping[str, Any]) -> Config:
-    """The config for a data file, a config file, or the name of a bundled config."""
+    """The config for a data file, a config file, or the name of a bundled config or sample."""
     path, bundled = Path(source).expanduser(), bundled_configs()
     if path.suffix.lower() == ".toml":
         return load_config(path, overrides)
     if source in bundled and not path.is_file():
         return load_config(bundled[source], {"output.dir": OutputOptions().dir, **overrides})
+    if source in SAMPLE_TARGETS and not path.is_file():
+        sample = {"data.sample": source, "data.target": SAMPLE_TARGETS[source]}
+        return load_config(None, sample | dict(overrides))
     if source != "-" and source == path.stem and not path.exists():
         raise unknown("file or bundled config", source, bundled)
     return load_config(None, {"data.path": path, **overrides})

@@ -2,9 +2,9 @@
 
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from report.config.section import Location, Section, Words
 
@@ -27,6 +27,8 @@ class OutputOptions(Section):
     paper: Literal["A4", "Letter"] = "A4"
     brief: bool = False
     """Whether to write brief.pdf, the answer in one or two pages, beside the report."""
+    pdf_seconds: Annotated[float, Field(gt=0, le=86_400)] = 120
+    """The time limit for one report's PDFs, which usually take two to five seconds."""
     templates: Location | None = None
     """A folder whose files take the place of the bundled templates of the same name."""
 

@@ -27,6 +27,8 @@ class ReadOptions(Section):
     first_row: int | None = Field(default=None, ge=1)
     last_row: int | None = Field(default=None, ge=1)
     drop_totals: bool = True
+    fill_down: bool = True
+    """Whether a merged cell, or a label written once for a run of rows, holds for each of them."""
     rename: dict[str, str] = Field(default_factory=dict)
 
     text: Names = ()
@@ -50,6 +52,8 @@ class ReadOptions(Section):
     merge_time: bool = True
 
     max_bytes: int = Field(default=2_000_000_000, gt=0)
+    max_text: int = Field(default=500_000_000, gt=0)
+    """Bytes of text in a workbook's cells. It stores a repeated text once, but we cannot."""
     max_rows: int = Field(default=10_000_000, gt=0)
     max_columns: int = Field(default=200_000, gt=0)
     max_cells: int = Field(default=200_000_000, gt=0)

@@ -1,7 +1,7 @@
 """Makes forecasts and their documents. It needs no file, so it can run on another machine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 
 from report import pipeline
@@ -10,6 +10,7 @@ from report.daily.ledger import Entry
 from report.daily.track import changes, track_record
 from report.daily.workshop import Workshop
 from report.dataset import Dataset
+from report.render import Documents
 from report.results import Results
 
 
@@ -24,8 +25,7 @@ class Order:
 @dataclass(frozen=True)
 class Built:
     results: Results
-    documents: dict[str, bytes] = field(default_factory=dict)
-    problem: str | None = None
+    documents: Documents | None = None
 
 
 def build(order: Order, workshop: Workshop | None) -> Built | Exception:
@@ -47,7 +47,7 @@ def rendered(order: Order, built: Built, workshop: Workshop) -> Built | Exceptio
         return built
     try:
         renderer = workshop.printer(order.config.output)
-        return Built(built.results, renderer.documents(built.results), renderer.problem)
+        return Built(built.results, renderer.documents(built.results))
     except Exception as error:
         return error
 

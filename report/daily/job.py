@@ -13,7 +13,7 @@ from report.daily.due import due_session
 from report.daily.listings import update_listings
 from report.daily.run import Event, Run
 from report.daily.workshop import Workshop
-from report.delivery.folder import check_writable
+from report.delivery.folder import check_folder
 from report.errors import UserError
 from report.sources.market.timing import Calendars
 
@@ -46,7 +46,7 @@ def run_daily(
                 except Timeout:
                     run.tell("Nothing is due: another job is at work on this folder.")
                     continue
-                run.archive.ledger.check()
+                run.archive.check()
                 _find_due(run, calendars, now)
                 ready.append(run)
 
@@ -60,7 +60,7 @@ def run_daily(
 
         for run in ready:
             with run.guard():
-                update_listings(run.archive, workshop)
+                update_listings(run, workshop)
             with run.guard():
                 post.send_reports(run, workshop)
         for run in runs:
@@ -73,7 +73,7 @@ def _lock(archive: Archive, others: Sequence[Run]) -> FileLock:
     for other in others:
         if other.archive.root.resolve() == archive.root.resolve():
             raise UserError(f"{other.name} writes to {archive.root} too. Change one output.dir.")
-    check_writable(archive.root)
+    check_folder(archive.root, ())
     return FileLock(archive.state / "lock", blocking=False)
 
 

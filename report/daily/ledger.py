@@ -59,6 +59,14 @@ class Ledger:
                 f"{self._question}. Give each config its own output.dir."
             )
 
+    def counts(self) -> tuple[int, int]:
+        """How many forecasts and how many outcomes it holds."""
+        with self._database.transaction() as db:
+            forecasts, outcomes = db.execute(
+                "SELECT (SELECT count(*) FROM forecasts), (SELECT count(*) FROM outcomes)"
+            ).fetchone()
+        return forecasts, outcomes
+
     def record(self, entry: Entry) -> None:
         """Does nothing if that session has a forecast already."""
         row = (

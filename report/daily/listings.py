@@ -8,15 +8,16 @@ from typing import Any
 from report.daily.archive import Archive
 from report.daily.ledger import Entry
 from report.daily.ranking import rank
+from report.daily.run import Run
 from report.daily.track import track_record
 from report.daily.workshop import Workshop
 
 
-def update_listings(archive: Archive, workshop: Workshop) -> None:
-    if not (outdated := archive.outdated()):
+def update_listings(run: Run, workshop: Workshop) -> None:
+    archive = run.archive
+    if not (outdated := archive.outdated()) or not (entries := archive.ledger.entries()):
         return
     renderer = workshop.renderer(archive.config.output)
-    entries = archive.ledger.entries()
     by_session = {
         session: list(group)
         for session, group in groupby(entries, key=lambda entry: entry.forecast.session)
@@ -25,7 +26,7 @@ def update_listings(archive: Archive, workshop: Workshop) -> None:
         for session in outdated.keys() & by_session.keys():
             if archive.day(session).is_dir():
                 page = renderer.page("overview.html.j2", **overview(archive, session, entries))
-                archive.put(archive.day(session), {"overview.html": page})
+                run.put(archive.day(session), {"overview.html": page})
 
     documents = {session: archive.documents(session) for session in reversed(by_session)}
     files = {"ledger.csv": _ledger_csv(entries)}
@@ -42,7 +43,7 @@ def update_listings(archive: Archive, workshop: Workshop) -> None:
         files["latest.html"] = renderer.page("overview.html.j2", **context)
     else:
         files |= {f"latest{path.suffix}": path.read_bytes() for path in latest}
-    archive.put(archive.root, files)
+    run.put(archive.root, files)
     for note in outdated.values():
         note.unlink()
 

@@ -1,9 +1,8 @@
 """Decides which mail is owed, and writes it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from report.config.mail import MailOptions
@@ -22,10 +21,10 @@ _ALERT = "failure"
 
 
 def mail_report(
-    results: "Results", paths: Iterable[Path], renderer: Renderer, mail: MailOptions
+    results: "Results", files: Mapping[str, bytes], renderer: Renderer, mail: MailOptions
 ) -> None:
     """For a report that is made once."""
-    _refuse(send(_report_letter(results, paths, renderer), mail.to, mail))
+    _refuse(send(_report_letter(results, files, renderer), mail.to, mail))
 
 
 def queue_reports(archive: Archive, reports: Iterable[tuple[date, str]]) -> None:
@@ -77,7 +76,7 @@ def send_alert(run: Run, today: date, workshop: Workshop) -> None:
             return
     renderer = workshop.renderer(archive.config.output)
     refused = send(
-        _letter(renderer, "alert", [], name=run.name, failures=failures), mail.alert, mail
+        _letter(renderer, "alert", {}, name=run.name, failures=failures), mail.alert, mail
     )
     with suppress(ReportError):
         archive.ledger.mark_sent([subject], mail.alert)
@@ -92,21 +91,22 @@ def _refuse(refused: list[str]) -> None:
 def _daily_letter(archive: Archive, session: date, workshop: Workshop) -> Letter:
     from report.results import Results
 
-    renderer, paths = workshop.renderer(archive.config.output), archive.documents(session)
+    renderer = workshop.renderer(archive.config.output)
+    files = {path.name: path.read_bytes() for path in archive.documents(session)}
     if archive.market.targets:
         context = overview(archive, session, archive.ledger.entries())
-        return _letter(renderer, "overview", paths, **context)
-    return _report_letter(Results.read(archive.day(session) / "results.json"), paths, renderer)
+        return _letter(renderer, "overview", files, **context)
+    return _report_letter(Results.read(archive.day(session) / "results.json"), files, renderer)
 
 
-def _report_letter(results: "Results", paths: Iterable[Path], renderer: Renderer) -> Letter:
+def _report_letter(results: "Results", files: Mapping[str, bytes], renderer: Renderer) -> Letter:
     """The PDF is attached, or the HTML where there is none."""
-    found = {path.name: path for path in paths}
-    attached = [found[name] for name in ("report.pdf", "report.html") if name in found][:1]
+    names = [name for name in ("report.pdf", "report.html") if name in files]
+    attached = {name: files[name] for name in names[:1]}
     summary = renderer.summary(results)
     return _letter(renderer, "report", attached, results=results, summary=summary)
 
 
-def _letter(renderer: Renderer, kind: str, paths: Iterable[Path], **context: Any) -> Letter:
+def _letter(renderer: Renderer, kind: str, attached: Mapping[str, bytes], **context: Any) -> Letter:
     subject, *body = renderer.pages.lines(f"mail/{kind}.txt.j2", **context)
-    return Letter(subject, "\n\n".join(body), {path.name: path.read_bytes() for path in paths})
+    return Letter(subject, "\n\n".join(body), attached)

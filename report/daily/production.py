@@ -18,6 +18,7 @@ from report.dataset import Dataset
 from report.errors import ReportError, UserError
 from report.sources.market.bars import comparable, days, until
 from report.sources.market.prices import Prices
+from report.sources.market.repair import repair
 from report.sources.market.sessions import Exchange
 from report.sources.market.table import build_dataset
 from report.sources.market.timing import Calendars, Timing, history_start
@@ -78,7 +79,8 @@ class Production:
     def _final_bars(self, target: _Target) -> pd.DataFrame:
         options, reading = target.options, target.run.archive.config.read
         bars = self._prices.bars(options.target, options, reading)
-        return until(bars, self._exchange(target).last_final_day(self.now))
+        final = until(bars, self._exchange(target).last_final_day(self.now))
+        return final if final.empty else repair(final, options.target).bars
 
     def _dataset(self, target: _Target, now: datetime) -> Dataset:
         options, reading = target.options, target.run.archive.config.read
@@ -150,9 +152,9 @@ class Production:
         """The forecast goes on record first, so no report shows one that is not."""
         run, ticker = target.run, target.options.target
         folder = run.archive.folder(ticker, self._record(target, built, backfilled=False))
-        run.archive.put(folder, built.documents)
+        assert built.documents
+        run.put(folder, built.documents.files)
         run.tell(f"Wrote {folder}", ticker)
-        if built.problem:
-            raise ReportError(built.problem)
-        if failed := built.results.failed:
+        built.documents.raise_problems()
+        if failed := built.results.failed + built.results.failed_checks:
             raise ReportError(f"The report is written, but {', '.join(failed)} failed.")

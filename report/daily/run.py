@@ -1,9 +1,10 @@
 """One config's part in a daily job, and what it has to tell."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 
 from report.config.market import MarketOptions
 from report.daily.archive import Archive
@@ -31,6 +32,10 @@ class Run:
         if isinstance(news, Exception):
             self.failures.append(event)
         self.listener(event)
+
+    def put(self, folder: Path, files: Mapping[str, bytes]) -> None:
+        if news := self.archive.put(folder, files).news:
+            self.tell(news)
 
     @contextmanager
     def guard(self, ticker: str = "") -> Iterator[None]:

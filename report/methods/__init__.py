@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 from report.config import Config
 from report.config.load import validate
 from report.errors import UserError, unknown
-from report.methods.base import Method, Outcome, Setting
+from report.methods.base import Method, Outcome, Setting, Unloadable
 
 __all__ = ["Method", "Outcome", "Setting", "configured_methods"]
 
@@ -18,7 +18,7 @@ def configured_methods(config: Config) -> dict[str, Method]:
         module.name: kind
         for module in pkgutil.iter_modules(__path__)
         for kind in vars(import_module(f"{__name__}.{module.name}")).values()
-        if isinstance(kind, type) and Method in kind.__mro__[1:]
+        if isinstance(kind, type) and Method in kind.__mro__[1:] and kind is not Unloadable
     }
     plugged_in = {entry.name: entry for entry in entry_points(group="featreport.methods")}
     known = {**plugged_in, **built_in}
@@ -31,6 +31,9 @@ def configured_methods(config: Config) -> dict[str, Method]:
         try:
             kind = built_in.get(name) or plugged_in[name].load()
         except Exception as error:
+            if not config.study.methods:
+                methods[name] = Unloadable(problem=f"it cannot be loaded ({error})")
+                continue
             raise UserError(
                 f"The plug-in method {name!r} cannot be loaded ({error}). "
                 "Repair or uninstall it, or leave it out of --methods."

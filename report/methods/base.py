@@ -57,3 +57,12 @@ class Method(Section):
     def explain(self, outcome: Outcome) -> list[Exhibit]:
         """The tables and figures of the method's section. It runs once."""
         return []
+
+
+class Unloadable(Method):
+    """Stands in for an installed plug-in that cannot be imported, so that it alone fails."""
+
+    problem: str
+
+    def select(self, sample: Sample, grid: list[Setting]) -> Sequence[Selection]:
+        raise ImportError(self.problem)

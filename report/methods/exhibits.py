@@ -61,7 +61,7 @@ def slopes(sample: Sample, coef: Array) -> Array:
 
 def path_lines(sample: Sample, x: Array | Sequence[float], path: Array, terms: Array) -> list[Line]:
     """`path` has a row for each x, and a column a term."""
-    names = sample.encoder.terms
+    names = sample.encoder.term_names
     return [line(names[t], x, path[:, t]).model_copy(update={"literal": True}) for t in terms]
 
 
@@ -75,7 +75,7 @@ def coefficient_path(
     return Curves(
         key="coefficient_path",
         facts={
-            "leader": sample.encoder.terms[leaders[0]] if sizes.any() else None,
+            "leader": sample.encoder.term_names[leaders[0]] if sizes.any() else None,
             "kept": int(np.count_nonzero(final.strength)),
             "total": len(sample.features),
         },

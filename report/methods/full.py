@@ -49,7 +49,7 @@ def _coefficients(sample: Sample, model: LinearModel) -> Table:
         "z": z,
         "vif": np.broadcast_to(vif[:, None], z.shape),
     }
-    labels = sample.encoder.terms
+    labels = sample.encoder.term_names
     if z.shape[1] > 1:
         labels = [f"{term} → {name}" for term in labels for name in sample.classes]
     order = np.lexsort((-np.abs(model.coef[1:]).ravel(), -np.nan_to_num(np.abs(z)).ravel()))

@@ -60,7 +60,7 @@ class Lars(Method):
         total = problem.y @ problem.y
         r2 = [1 - np.sum((problem.y - problem.x @ slopes) ** 2) / total for slopes in path[1:]]
         left = (lasso[:-1] != 0) & (np.abs(lasso[1:]) < 1e-12)
-        names, unit = sample.encoder.terms, sample.y_scale
+        names, unit = sample.encoder.term_names, sample.y_scale
         return [
             Curves(
                 key="lars_path",

@@ -1,13 +1,12 @@
 """What the templates need to know about Results that takes more than a look-up."""
 
-import json
-import shlex
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import cycle
 from typing import Literal
 
 from report.render import palette
+from report.render.command import command_line
 from report.results import MethodResult, Results, Scored, Scores
 from report.results.verdict import Effect, Evidence, Finding
 
@@ -21,6 +20,7 @@ class Digest:
         self.ran = {name: m for name, m in results.methods.items() if m.status == "ran"}
         self._kept = [set(method.selected) for method in self.ran.values()]
         self.variables = [column.name for column in results.data.columns if column.used]
+        self.years = {column.name for column in results.data.columns if column.years}
         self.colours = {"baseline": palette.GREY}
         self.colours.update(zip(results.methods, cycle(palette.METHODS)))
         self.by_status = {
@@ -35,6 +35,11 @@ class Digest:
     @cached_property
     def warnings(self) -> list[Finding]:
         return [finding for finding in self.results.findings if finding.severity == "warning"]
+
+    @cached_property
+    def price_notes(self) -> list[Finding]:
+        """What page one says of the prices in small print."""
+        return [f for f in self.results.findings if (f.code, f.severity) == ("prices", "note")]
 
     @cached_property
     def featured(self) -> str | None:
@@ -119,9 +124,10 @@ class Digest:
         """The terms that a linear model uses, those of its strongest variable first."""
         rank = {name: place for place, name in enumerate(method.selected)}
 
+        owners = {term: c.name for c in self.results.data.columns for term in c.terms}
+
         def place(term: str) -> int:
-            owners = (term[:end] for end in range(len(term), 0, -1) if term[end : end + 1] in "=")
-            return next((rank[owner] for owner in owners if owner in rank), len(rank))
+            return rank.get(owners.get(term, term), len(rank))
 
         tables = method.by_class.values() or [method.coefficients]
         used = dict.fromkeys(term for table in tables for term, value in table.items() if value)
@@ -129,21 +135,7 @@ class Digest:
 
     @cached_property
     def command(self) -> str:
-        """The command that gives these results again."""
-        data, market = self.results.data, self.results.market
-        settings = dict(self.results.provenance.settings)
-        settings.pop("data.target", None)
-        if market:
-            for implied in ("market.target", "data.time"):
-                settings.pop(implied, None)
-            words = ["market", market.ticker, "--now", market.issued.isoformat()]
-        else:
-            source = settings.pop("data.sample", None) or data.source.name or "data.csv"
-            words = ["run", source, "--target", data.target]
-        for key, value in settings.items():
-            plain = isinstance(value, str) and value[:1] not in "[{\"'"
-            words += ["--set", f"{key}={value if plain else json.dumps(value, ensure_ascii=False)}"]
-        return shlex.join(["featreport", *words])
+        return command_line(self.results)
 
 
 def names_in(results: Results) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """The one Jinja environment: always escaping, with the filters that templates and wording use."""
 
 from collections.abc import Iterable
+from datetime import date
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,7 @@ def build_environment(output: OutputOptions) -> tuple[Environment, Wording]:
         percent=numbers.percent,
         probability=numbers.probability,
         day=lambda value, form="long": numbers.day(value, output.lang, form),
+        days=_days,
         particle=with_particle,
         name=_name,
         names=_names,
@@ -71,6 +73,13 @@ def _name(context: Context, name: str) -> Markup:
 @pass_context
 def _names(context: Context, names: Iterable[str], limit: int = 6) -> Markup:
     return _listed(context, [_name(context, name) for name in names], limit)
+
+
+@pass_context
+def _days(context: Context, days: Iterable[date | str], limit: int = 6) -> Markup:
+    """The latest first, since those are the ones that a long list must not leave out."""
+    latest = sorted(days, reverse=True)
+    return _listed(context, [numbers.day(day, context["lang"]) for day in latest], limit)
 
 
 @pass_context

@@ -27,20 +27,20 @@ def number(value: float | None, digits: int = 3, sign: bool = False) -> str:
     return f"{fixed(float(mantissa), digits - 1, sign)}×10{str(int(power)).translate(SUPERSCRIPTS)}"
 
 
-def brief(value: float | str | None, digits: int = 3) -> str:
-    """A setting or a value from the data: no trailing zeros, and a year without a comma."""
+def brief(value: float | str | None, digits: int = 3, years: bool = False) -> str:
+    """A setting or a value from the data: no trailing zeros, and `years` without a comma."""
     if isinstance(value, str):
         return value
     mantissa, times, power = number(value, digits).partition("×")
-    if value and 1800 <= value < 2100:
+    if years:
         mantissa = mantissa.replace(",", "")
     return (mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa) + times + power
 
 
-def apart(start: float | str, end: float | str) -> tuple[str, str]:
+def apart(start: float | str, end: float | str, years: bool = False) -> tuple[str, str]:
     """Two values with enough digits to tell them from each other."""
-    pairs = ((brief(start, digits), brief(end, digits)) for digits in range(3, 17))
-    return next((pair for pair in pairs if pair[0] != pair[1]), (brief(start), brief(end)))
+    pairs = [(brief(start, digits, years), brief(end, digits, years)) for digits in range(3, 17)]
+    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
 
 
 def aligned(values: Iterable[float | None], digits: int = 3, sign: bool = False) -> list[str]:

@@ -1,6 +1,7 @@
 """Fills templates to give self-contained pages."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +18,9 @@ from report.render.fonts import Fonts, data_url
 from report.render.names import shortened
 from report.render.translation import translated
 from report.results import Results
+from report.results.implied import with_implied_findings
+
+log = logging.getLogger("report")
 
 FONT_SLOT = "<!-- fonts -->"
 LONGEST_NAME = 17
@@ -31,6 +35,7 @@ class Pages:
         logo = read_logo(output)
         charts = Charts(self.fonts, output.lang)
         self.environment.globals.update(logo=logo and data_url(*logo), charts=charts)
+        self.environment.globals.update(contained=self._contained)
 
     def render(self, template: str, /, **context: Any) -> str:
         """A page that extends `base.html.j2` gets the fonts for exactly the text that it holds."""
@@ -53,7 +58,7 @@ class Pages:
         return [text for line in lines if (text := Markup(line).striptags())]
 
     def _context(self, results: Results) -> dict[str, Any]:
-        results = translated(results, self.wording)
+        results = translated(with_implied_findings(results), self.wording)
         digest, data = Digest(results), results.data
         short = shortened(names_in(results), lambda name: self.fonts.width(name, 1) <= LONGEST_NAME)
         short |= {level: self.wording(f"level.{level}") for level in ("(missing)", "(other)")}
@@ -66,6 +71,17 @@ class Pages:
         }
         t = self.wording.knowing(**known)
         return {"results": results, "digest": digest, "short": short, "t": t}
+
+    def _contained(self, method: str, caller: Callable[[], str]) -> str:
+        """Draws a method's figures. A plug-in's may be anything, and must not cost the page."""
+        try:
+            return caller()
+        except Exception as error:
+            if isinstance(error, TemplateError) and self.output.templates:
+                raise
+            log.warning("The figures of %s could not be drawn: %r", method, error)
+            log.debug("Traceback", exc_info=error)
+            return Markup('<p class="note">{}</p>').format(self.wording("methods.not_drawn"))
 
     @contextmanager
     def _blaming_overrides(self) -> Iterator[None]:

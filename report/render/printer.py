@@ -4,14 +4,19 @@ It loads WeasyPrint on another core while the models are fitted, and a crash in 
 costs the PDF alone.
 """
 
+import logging
 import os
 import pickle
+import shutil
 import subprocess
 import sys
-from concurrent.futures import Future, ThreadPoolExecutor
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from tempfile import TemporaryDirectory
+from pathlib import Path
+from uuid import uuid4
 
 from report.config.output import OutputOptions
 
@@ -25,14 +30,17 @@ class Printed:
 
 class Printer:
     def __init__(self, output: OutputOptions) -> None:
-        self._scratch = TemporaryDirectory(prefix="featreport-", ignore_cleanup_errors=True)
+        self._seconds = output.pdf_seconds
+        # The child makes this temporary folder, once it is ready to remove it on a signal.
+        self._scratch = f"featreport-{uuid4().hex}"
         self._courier = ThreadPoolExecutor(1)
+        debugging = logging.getLogger("report").isEnabledFor(logging.DEBUG)
         # -P keeps a `report.py` in the working folder from being taken for this package.
         self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", "report.render.worker", self._scratch.name],
+            [sys.executable, "-P", "-m", "report.render.worker", self._scratch],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
+            stderr=None if debugging else subprocess.DEVNULL,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, filter(None, sys.path)))},
         )
         self._courier.submit(self._send, output)
@@ -41,8 +49,22 @@ class Printer:
     def alive(self) -> bool:
         return self._child.poll() is None
 
-    def submit(self, results_json: bytes) -> Future[Printed]:
-        return self._courier.submit(self._exchange, results_json)
+    def submit(self, results_json: bytes) -> Callable[[], Printed]:
+        """Starts the PDFs, and gives a function that waits for them."""
+        reply = self._courier.submit(self._exchange, results_json)
+
+        def wait() -> Printed:
+            try:
+                return reply.result(self._seconds)
+            except TimeoutError:
+                self._child.kill()
+                self._child.wait()
+                return Printed(
+                    problem=f"No PDF was written: it took over {self._seconds:g} seconds. Try "
+                    "`featreport render results.json` with a larger --set output.pdf_seconds=N."
+                )
+
+        return wait
 
     def close(self) -> None:
         self._child.kill()
@@ -50,7 +72,8 @@ class Printer:
         with suppress(OSError):
             self._child.__exit__(None, None, None)
         self._child.wait()
-        self._scratch.cleanup()
+        with suppress(OSError):  # no temporary folder can be used, so the child made none
+            shutil.rmtree(Path(tempfile.gettempdir(), self._scratch), ignore_errors=True)
 
     def _send(self, message: object) -> None:
         assert self._child.stdin
@@ -66,6 +89,6 @@ class Printer:
             self._child.kill()
             return Printed(
                 problem=f"No PDF was written: its renderer stopped (code {self._child.wait()}). "
-                "Try again with `featreport render results.json`."
+                "Try again with `featreport render results.json`; --debug shows its errors."
             )
         return printed

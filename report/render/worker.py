@@ -4,21 +4,47 @@ import gc
 import os
 import pickle
 import shutil
+import signal
 import sys
 import tempfile
+import traceback
+from contextlib import suppress
+from pathlib import Path
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from report.errors import ReportError
 from report.render.printer import Printed
 
+if TYPE_CHECKING:
+    from report.render.pdf import Press
 
-def serve(scratch: str) -> None:
+
+class Scratch:
+    """The temporary folder in which WeasyPrint keeps fonts. It goes when this process does."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._path: Path | None = None
+
+    def prepare(self) -> None:
+        self._path = self._path or Path(tempfile.gettempdir(), self._name)
+        self._path.mkdir(mode=0o700, exist_ok=True)
+        tempfile.tempdir = str(self._path)
+
+    def remove_and_exit(self, *_: object) -> NoReturn:
+        if self._path:
+            shutil.rmtree(self._path, ignore_errors=True)
+        os._exit(1)
+
+
+def serve(scratch: Scratch) -> None:
+    signal.signal(signal.SIGTERM, scratch.remove_and_exit)
+    signal.signal(signal.SIGINT, scratch.remove_and_exit)
     # Libraries print banners, so the replies get the real standard output to themselves.
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    tempfile.tempdir = scratch
     # Layout makes many long-lived objects; collecting between documents is a third faster.
     gc.disable()
     inbox: SimpleQueue[Any] = SimpleQueue()
@@ -28,33 +54,40 @@ def serve(scratch: str) -> None:
     from report.render.pdf import Press
 
     press = Press(output)
-    try:
+    with suppress(Exception):  # The first document meets the same fault, and reports it.
+        scratch.prepare()
         for _ in press.warm_up():
             if not inbox.empty():
                 break
-    except Exception:
-        pass  # The first document meets the same fault, and reports it.
     while True:
-        results_json = inbox.get()
-        try:
-            printed = press.print(results_json)
-        except Exception as error:
-            cause = error if isinstance(error, ReportError) else repr(error)
-            printed = Printed(problem=f"No PDF was written: {cause}")
-        pickle.dump(printed, replies)
+        pickle.dump(_print(press, scratch, inbox.get()), replies)
         replies.flush()
         gc.collect()
 
 
-def _listen(inbox: SimpleQueue[Any], scratch: str) -> None:
+def _print(press: "Press", scratch: Scratch, results_json: bytes) -> Printed:
+    try:
+        scratch.prepare()
+        return press.print(results_json)
+    except ReportError as error:
+        cause = str(error)
+    except OSError as error:
+        traceback.print_exc()
+        cause = f"the temporary folder cannot be used ({error.strerror}). Free it, or set TMPDIR."
+    except Exception as error:
+        traceback.print_exc()
+        cause = f"{error!r}. --debug shows where it happened."
+    return Printed(problem=f"No PDF was written: {cause}")
+
+
+def _listen(inbox: SimpleQueue[Any], scratch: Scratch) -> None:
     """The pipe closes however the parent ends, and this process ends with it."""
     try:
         while True:
             inbox.put(pickle.load(sys.stdin.buffer))
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-        os._exit(0)
+        scratch.remove_and_exit()
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    serve(Scratch(sys.argv[1]))

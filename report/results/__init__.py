@@ -9,6 +9,7 @@ from pydantic import Field, ValidationError
 from report.errors import UserError
 from report.results.exhibits import Exhibit
 from report.results.market import Forecast, Market
+from report.results.migration import with_terms_and_years
 from report.results.record import Facts, Number, Record
 from report.results.source import Source
 from report.results.verdict import Difference, Finding, Verdict
@@ -37,6 +38,10 @@ class Column(Record):
     levels: int | None = None
     reference: str | None = None
     """The level of a category that its coefficients are measured against."""
+    terms: dict[str, str] = {}
+    """For a category: the name of each of its terms, and the level that the term stands for."""
+    years: bool = False
+    """Whether its numbers are calendar years."""
 
 
 class Data(Record):
@@ -130,22 +135,36 @@ class Results(Record):
     def failed(self) -> list[str]:
         return [name for name, method in self.methods.items() if method.status == "failed"]
 
+    @property
+    def failed_checks(self) -> list[str]:
+        return [str(f.facts["check"]) for f in self.findings if f.code == "check_failed"]
+
+    @property
+    def complete(self) -> bool:
+        return not self.failed and not self.failed_checks
+
     @classmethod
     def read(cls, path: Path) -> Self:
         try:
-            stored = json.loads(path.read_bytes())
-            version = int(stored["format"])
+            return cls.from_json(path.read_bytes(), str(path))
         except OSError as error:
             raise UserError(f"Cannot read {path}: {error.strerror}.") from None
+
+    @classmethod
+    def from_json(cls, content: bytes, name: str = "results.json") -> Self:
+        try:
+            stored = json.loads(content)
+            version = int(stored["format"])
         except (ValueError, KeyError, TypeError):
-            raise UserError(f"{path} is not a results.json written by featreport.") from None
+            raise UserError(f"{name} is not a results.json written by featreport.") from None
         if version > FORMAT:
             raise UserError(
-                f"{path} has format {version}, and this release reads up to {FORMAT}. "
+                f"{name} has format {version}, and this release reads up to {FORMAT}. "
                 "Upgrade featreport."
             )
         try:
-            return cls.model_validate(stored)
+            results = cls.model_validate(stored)
         except ValidationError as error:
             key = ".".join(map(str, error.errors()[0]["loc"]))
-            raise UserError(f"{path} is damaged at {key}. Run the analysis again.") from None
+            raise UserError(f"{name} is damaged at {key}. Run the analysis again.") from None
+        return results.model_copy(update={"data": with_terms_and_years(results)})

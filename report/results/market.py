@@ -1,7 +1,7 @@
 """What a market report holds beyond a table's."""
 
 from datetime import date, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
@@ -9,7 +9,8 @@ from report.results.record import Number, Record
 
 When = Literal["before-open", "after-close"]
 Predict = Literal["return", "direction", "level"]
-NoticeCode = Literal["stale", "lagging", "pending", "calendar", "snapshot", "split"]
+RepairCode = Literal["split", "unit", "bad_bar", "bad_range", "bad_adjusted"]
+NoticeCode = Literal["stale", "lagging", "pending", "calendar", "snapshot"] | RepairCode
 
 
 class Forecast(Record):
@@ -47,6 +48,16 @@ class Notice(Record):
     code: NoticeCode
     ticker: str
     session: date
+    recent: bool = True
+    """False for a repair too long ago to move today's forecast much."""
+
+    @property
+    def is_repair(self) -> bool:
+        return self.code in get_args(RepairCode)
+
+    @property
+    def is_warning(self) -> bool:
+        return self.recent and self.code != "pending"
 
 
 class Gap(Record):

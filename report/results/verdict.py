@@ -98,9 +98,12 @@ class Verdict(Record):
     """Confirmed first, then uncertain, then the rest; the strongest first within each."""
 
 
+Severity = Literal["warning", "note"]
+
+
 class Finding(Record):
     code: str
-    severity: Literal["warning", "note"]
+    severity: Severity
     """A warning changes how the answer is to be read, and goes on page one."""
     columns: list[str] = []
     facts: Facts = {}

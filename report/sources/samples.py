@@ -2,20 +2,13 @@
 
 import pandas as pd
 
+from report.config.analysis import SAMPLE_TARGETS
 from report.errors import unknown
-
-TARGETS = {
-    "diabetes": "progression",
-    "breast_cancer": "diagnosis",
-    "wine": "cultivar",
-    "iris": "species",
-    "make_regression": "y",
-}
 
 
 def load_sample(name: str) -> pd.DataFrame:
-    if name not in TARGETS:
-        raise unknown("sample", name, TARGETS)
+    if name not in SAMPLE_TARGETS:
+        raise unknown("sample", name, SAMPLE_TARGETS)
     from sklearn import datasets
 
     if name == "make_regression":
@@ -24,5 +17,5 @@ def load_sample(name: str) -> pd.DataFrame:
     options = {"scaled": False} if name == "diabetes" else {}
     bunch = getattr(datasets, f"load_{name}")(as_frame=True, **options)
     target = bunch.target_names[bunch.target] if "target_names" in bunch else bunch.target
-    frame: pd.DataFrame = bunch.data.assign(**{TARGETS[name]: target})
+    frame: pd.DataFrame = bunch.data.assign(**{SAMPLE_TARGETS[name]: target})
     return frame

@@ -7,10 +7,22 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from report.labels import alphabetical
 from report.linear.solvers import Array
+from report.study.naming import public_names
 
 MISSING, OTHER = "(missing)", "(other)"
 MOST_LEVELS = 100
+
+
+@dataclass(frozen=True)
+class Term:
+    """A column of numbers, or one level of a category."""
+
+    name: str
+    """What a report calls it. No two terms share one, and no code takes it apart."""
+    column: str
+    level: str | None = None
 
 
 @dataclass(frozen=True)
@@ -19,6 +31,8 @@ class Encoder:
 
     numbers: list[str]
     levels: dict[str, list[str]]
+    level_names: dict[str, list[str]]
+    """What a report may call each of `levels`."""
     center: Array
     scale: Array
     gappy: Array
@@ -30,9 +44,22 @@ class Encoder:
         return [*self.numbers, *self.levels]
 
     @cached_property
-    def terms(self) -> list[str]:
-        dummies = [f"{name}={level}" for name, at in self.levels.items() for level in at[1:]]
-        return [*self.numbers, *dummies]
+    def terms(self) -> list[Term]:
+        terms = [Term(column, column) for column in self.numbers]
+        taken = set(self.features)
+        for column, levels in self.level_names.items():
+            for level in levels[1:]:
+                # A column may itself be called kind=b, beside a category kind with a level b.
+                name = f"{column}={level}"
+                while name in taken:
+                    name += " (level)"
+                taken.add(name)
+                terms.append(Term(name, column, level))
+        return terms
+
+    @cached_property
+    def term_names(self) -> list[str]:
+        return [term.name for term in self.terms]
 
     @cached_property
     def owner(self) -> Array:
@@ -74,9 +101,10 @@ class Encoder:
 
 
 def learn_encoder(
-    frame: pd.DataFrame, rows: Array, numbers: list[str], categories: list[str]
+    frame: pd.DataFrame, rows: Array, numbers: list[str], rare: dict[str, frozenset[str]]
 ) -> Encoder:
-    """No feature may be constant on `rows`."""
+    """`rare` has each category, with its levels that are too rare to be named. No feature may be
+    constant on `rows`."""
     centers, scales, gaps = [np.empty(0)], [np.empty(0)], [np.empty(0)]
     for _, block in number_blocks(frame, numbers):
         values = block[rows]
@@ -86,13 +114,14 @@ def learn_encoder(
         centers.append(np.nanmean(values, axis=0) * size)
         scales.append(np.nanstd(values, axis=0) * size)
         gaps.append(np.isnan(values).sum(axis=0))
-    levels = {name: _choose_levels(frame[name].iloc[rows]) for name in categories}
+    levels = {name: _choose_levels(frame[name].iloc[rows], rare[name]) for name in rare}
+    names = {name: public_names(levels[name], rare[name] - {OTHER, MISSING}) for name in rare}
     for name, kept in levels.items():
         shares = np.bincount(level_codes(frame[name], kept)[rows])[1:] / len(rows)
         centers.append(shares)
         scales.append(np.sqrt(shares * (1 - shares)))
     gappy = np.flatnonzero(np.concatenate(gaps))
-    return Encoder(numbers, levels, np.concatenate(centers), np.concatenate(scales), gappy)
+    return Encoder(numbers, levels, names, np.concatenate(centers), np.concatenate(scales), gappy)
 
 
 def number_blocks(frame: pd.DataFrame, names: list[str]) -> Iterator[tuple[slice, Array]]:
@@ -111,11 +140,13 @@ def level_codes(column: pd.Series, levels: list[str]) -> Array:
     return np.asarray(lookup[column.cat.codes.to_numpy()])
 
 
-def _choose_levels(column: pd.Series) -> list[str]:
+def _choose_levels(column: pd.Series, rare: frozenset[str]) -> list[str]:
     """The commonest levels in alphabetical order. The rest share one, as do the gaps."""
     counts = column.value_counts(sort=False)
-    seen = sorted((-count, str(level)) for level, count in counts.items() if count)
+    seen = {str(level): count for level, count in counts.items() if count}
+    # Where all are rare, as in an identifier that the user has kept, they go by numbers.
+    candidates = seen.keys() - rare or seen.keys()
     room = int(np.clip(len(column) // 20, 12, MOST_LEVELS))
-    levels = sorted(level for _, level in seen[:room])
-    extra = [OTHER] * (len(seen) > room) + [MISSING] * column.hasnans
-    return list(dict.fromkeys([*levels, *extra]))
+    commonest = sorted(candidates, key=lambda level: (-seen[level], alphabetical(level)))[:room]
+    extra = [OTHER] * (len(seen) > len(commonest)) + [MISSING] * column.hasnans
+    return list(dict.fromkeys([*sorted(commonest, key=alphabetical), *extra]))

@@ -10,6 +10,8 @@ from report.study.encoding import number_blocks
 from report.study.layout import Layout
 
 MOST_ROWS = 5000
+SUSPECT = 0.05
+"""The largest unexplained share at which any check speaks of a column."""
 
 
 def unexplained_alone(
@@ -17,7 +19,26 @@ def unexplained_alone(
 ) -> dict[str, float]:
     """The share of the target's variance that each column leaves; 0 gives the target away."""
     # Shuffled, so that tied values do not inherit the file's order.
-    rows = np.random.default_rng(0).permutation(rows)[:MOST_ROWS]
+    rows = np.random.default_rng(0).permutation(rows)
+    rivals = len(numbers) + len(categories)
+    shares = _on_rows(layout, rows[:MOST_ROWS], numbers, categories, persistent, rivals)
+    # A sample finds the suspects, and all the rows decide.
+    numbers, categories = (
+        [n for n in names if shares[n] < SUSPECT] for names in (numbers, categories)
+    )
+    if len(rows) > MOST_ROWS and numbers + categories:
+        shares |= _on_rows(layout, rows, numbers, categories, persistent, rivals)
+    return shares
+
+
+def _on_rows(
+    layout: Layout,
+    rows: Array,
+    numbers: list[str],
+    categories: list[str],
+    persistent: bool,
+    rivals: int,
+) -> dict[str, float]:
     y, before = layout.y[rows, None], layout.previous[rows]
     steps = None
     if layout.classes:
@@ -26,7 +47,6 @@ def unexplained_alone(
         # Any slow column nearly matches a slow series, so the yardstick is the series' own step.
         steps = np.where(before >= 0, layout.y[rows] - layout.y[before], np.nan)
     table = layout.frame[numbers + categories].iloc[rows]
-    rivals = len(numbers) + len(categories)
     shares = _shares(table, numbers, categories, y, steps, rivals)
     # Gaps may give the target away, and may also hide that the rest of a column does.
     filled = table.notna()

@@ -1,8 +1,7 @@
 """What each column is for, and how the rows relate: decided before any row is held out."""
 
 import re
-import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,10 +10,17 @@ import pandas as pd
 from report.config import Config
 from report.dataset import Dataset
 from report.errors import UserError
+from report.labels import alphabetical
 from report.linear.solvers import Array
+from report.study.naming import public_names, rare_levels
+from report.study.people import find_people, holds_people
 
 FEWEST_ROWS = 12
 MOST_CLASSES = 50
+FEWEST_GROUPS = 15
+"""Fewer groups than this are too few to estimate a variance from, or to hold some out."""
+LARGEST_GROUP = 0.2
+"""A larger share of the rows under one name, such as "guest", would swamp any split by people."""
 BIRTH_NAME = re.compile(r"(?i)birth|born|\bdob\b|생년|생일")
 YEAR_NAME = re.compile(r"(?i)year|yr|jahr|año|année|년|년도|연도")
 ID_NAME = re.compile(
@@ -31,7 +37,9 @@ class Layout:
     y: Array
     """For every row of the frame: the target, or its class's number."""
     classes: list[str]
-    """Empty for regression."""
+    """What a report may call each class. Empty for regression."""
+    class_labels: list[str]
+    """The classes as the table spells them."""
     rows: Array
     """The usable rows, in time order if there is one."""
     kinds: dict[str, str]
@@ -44,6 +52,10 @@ class Layout:
     horizon: int
     labels: list[str]
     """Identifiers that were set aside, one of which may have become the group."""
+    people: list[str]
+    """Columns that were set aside because people recur in them."""
+    few_people: str | None
+    """One of them whose people are too few to hold some out. The verdict allows for each."""
 
     @cached_property
     def moments(self) -> Array:
@@ -78,8 +90,12 @@ class Layout:
     @cached_property
     def entity(self) -> str | None:
         """The column that names a row's group, or its series in a panel."""
-        if self.group or self.time is None:
-            return self.group
+        return self.group or self.series or self.few_people
+
+    @cached_property
+    def series(self) -> str | None:
+        if self.time is None:
+            return None
         kinds = {name: kind for name, kind in self.kinds.items() if name != self.target}
         return _find_series(self.frame, self.rows, self.moments, kinds)
 
@@ -111,10 +127,15 @@ def lay_out(dataset: Dataset, config: Config) -> Layout:
     time = time or _find_years(frame, {c: kinds[c] for c in candidates}, known, options.keep)
     if time is not None and kinds[time] == "category":
         raise UserError(f"--time needs dates or numbers, and {time!r} holds text.")
-    labels = _find_labels(frame, [c for c in candidates if c not in options.keep], kinds)
+    unclaimed = [name for name in candidates if name not in options.keep and name != time]
+    labels = _find_labels(frame, unclaimed, kinds)
+    personal = find_people(frame, [name for name in unclaimed if kinds[name] != "date"], kinds)
+    people = [name for name in personal if _repeats(frame[name])]
+    labels |= dict.fromkeys(personal, "identifier")
     roles |= {name: "date" for name in candidates if kinds[name] == "date"} | labels
     kinds |= {name: "text" for name in labels if kinds[name] == "category"}
-    group = options.group or (None if time else _find_group(frame, labels))
+    identifiers = [name for name in labels if labels[name] == "identifier" and name not in people]
+    group = options.group or (None if time else _find_group(frame, identifiers))
     roles |= {name: role for role, name in [("time", time), ("group", group)] if name}
 
     rows = np.flatnonzero(known)
@@ -132,11 +153,43 @@ def lay_out(dataset: Dataset, config: Config) -> Layout:
         or config.study.split == "time"
         or (not classes and group is None and _looks_like_series(frame, numbers, y, rows))
     )
-    identifiers = [name for name, role in labels.items() if role == "identifier" and name != time]
-    horizon = dataset.quoted.horizon if dataset.quoted else 1
-    return Layout(
-        frame, target, y, classes, rows, kinds, roles, time, ordered, group, horizon, identifiers
+    layout = Layout(
+        frame=frame,
+        target=target,
+        y=y,
+        classes=_public_classes(frame[target], rows, classes),
+        class_labels=classes,
+        rows=rows,
+        kinds=kinds,
+        roles=roles,
+        time=time,
+        ordered=ordered,
+        group=group,
+        horizon=dataset.quoted.horizon if dataset.quoted else 1,
+        labels=identifiers,
+        people=people,
+        few_people=None,
     )
+    return _with_people_as_groups(layout)
+
+
+def _with_people_as_groups(layout: Layout) -> Layout:
+    """A person's rows belong together, unless the rows are grouped in another way already."""
+    if not layout.people or layout.entity:
+        return layout
+    rows_of = {name: layout.frame[name].iloc[layout.rows].value_counts() for name in layout.people}
+    name = max(rows_of, key=lambda name: np.count_nonzero(rows_of[name]))
+    if np.count_nonzero(rows_of[name]) < FEWEST_GROUPS or (
+        rows_of[name].max() > LARGEST_GROUP * len(layout.rows)
+    ):
+        return replace(layout, few_people=name)
+    return replace(layout, group=name, roles=layout.roles | {name: "group"})
+
+
+def _public_classes(column: pd.Series, rows: Array, classes: list[str]) -> list[str]:
+    if not classes or column.dtype.kind == "f":
+        return classes
+    return public_names(classes, classes if holds_people(column) else rare_levels(column, rows))
 
 
 def lag_correlation(values: Array) -> Array:
@@ -164,7 +217,7 @@ def _read_target(column: pd.Series, kind: str, task: str | None) -> tuple[Array,
             f"rows, too many to treat as classes (at most {MOST_CLASSES}). "
             "If it is a quantity, it must be read as numbers: see `featreport inspect`."
         )
-    levels = sorted(distinct)
+    levels = sorted(distinct) if kind == "number" else sorted(distinct, key=alphabetical)
     codes = pd.Index(levels).get_indexer(pd.Index(column))
     names = [f"{level + 0:.15g}" if kind == "number" else level for level in levels]
     return np.where(codes < 0, np.nan, codes), names
@@ -182,8 +235,9 @@ def _find_time(frame: pd.DataFrame, kinds: dict[str, str], known: Array) -> str 
             return name
         # A date that a number restates, as age does a birthday, describes a row and orders none.
         days = (dates.iloc[:5000] - dates.min()).dt.days
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            restated = frame.loc[days.index, numbers].corrwith(days).min() < -0.995
+        others = frame.loc[days.index, numbers]
+        with np.errstate(all="ignore"):
+            restated = others.loc[:, others.count() > 2].corrwith(days).min() < -0.995
         unsorted += [] if restated else [name]
     return unsorted[0] if unsorted else None
 
@@ -251,12 +305,13 @@ def _numbers_rows(column: pd.Series) -> bool:
     return bool(counts_up or np.ptp(values) == len(values) - 1 == distinct - 1)
 
 
-def _find_group(frame: pd.DataFrame, labels: dict[str, str]) -> str | None:
+def _find_group(frame: pd.DataFrame, identifiers: list[str]) -> str | None:
     """An identifier that repeats marks entities, whose rows must not be split up."""
-    for name, role in labels.items():
-        if role == "identifier" and frame[name].nunique() < 0.95 * frame[name].count():
-            return name
-    return None
+    return next((name for name in identifiers if _repeats(frame[name])), None)
+
+
+def _repeats(column: pd.Series) -> bool:
+    return column.nunique() < 0.95 * column.count()
 
 
 def _looks_like_series(frame: pd.DataFrame, numbers: list[str], y: Array, rows: Array) -> bool:

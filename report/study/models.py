@@ -22,6 +22,26 @@ class Selection(Protocol):
         """For encoded rows, in the layout of `Study.y`; for classes, probabilities."""
 
 
+def predictions(selection: Selection, matrix: Array, outputs: int, classes: bool) -> Array:
+    """The selection's predictions, refused if they break the contract, as a plug-in's may."""
+    predicted = np.asarray(selection.predict(matrix), dtype=float)
+    if predicted.shape != (len(matrix), outputs):
+        raise ValueError(f"predict gave the shape {predicted.shape}, not {(len(matrix), outputs)}")
+    if not np.isfinite(predicted).all():
+        raise FloatingPointError("some predictions are not finite")
+    if classes and not -1e-6 <= predicted.min(initial=0) <= predicted.max(initial=0) <= 1 + 1e-6:
+        raise ValueError("predict gave numbers that are no probabilities")
+    return predicted
+
+
+def strengths(selection: Selection, features: int) -> Array:
+    """The selection's strengths, refused unless there is a number for each feature."""
+    strength = np.asarray(selection.strength, dtype=float)
+    if strength.shape != (features,) or np.isnan(strength).any():
+        raise ValueError(f"strength must hold one number for each of the {features} features")
+    return strength
+
+
 def strongest_first(strength: Array) -> Array:
     """Features by falling strength. Copies tie, and must not be ordered by rounding error."""
     return np.argsort(-np.log(np.maximum(strength, 1e-300)).round(4), kind="stable")

@@ -45,7 +45,8 @@ class Sampler:
         linear = [model for model in selections if isinstance(model, LinearModel)]
         if len(linear) < len(selections):
             matrix, y = study.encoded(rows), study.y[rows]
-            return np.array([row_losses(study, s.predict(matrix), y).mean() for s in selections])
+            predicted = (study.predict(selection, matrix) for selection in selections)
+            return np.array([row_losses(study, values, y).mean() for values in predicted])
         weights = linear[0].scaling.weights(np.hstack([model.coef for model in linear]))
         stacked = self._stack(part, thin(rows, SEARCH_ROWS))
         scores, y = stacked[:, : len(weights)] @ weights, stacked[:, len(weights) :]

@@ -12,12 +12,16 @@ from report.linear.solvers import Array
 from report.study.encoding import Encoder, learn_encoder, number_blocks
 from report.study.giveaways import unexplained_alone
 from report.study.layout import Layout, lay_out
+from report.study.models import Selection, predictions
+from report.study.naming import rare_levels
 from report.study.overlap import find_groups
 from report.study.splits import Plan, plan_splits
 
 # The share of the target's variance that a column leaves when it gives the target away.
 LEAK = {"regression": 0.001, "classification": 0.01}
-MOST_CELLS, MOST_CELLS_KEPT = 1_000_000_000, 20_000_000
+MOST_CELLS_KEPT = 20_000_000
+WORKING_ROWS, WORKING_COPIES = 100_000, 5
+"""The verdict and the forest work on about this many rows, and hold about five copies of them."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,9 @@ class Study:
         if self._matrix is None:
             return self.encoder.transform(self.layout.frame.iloc[rows])
         return np.asarray(self._matrix[rows])
+
+    def predict(self, selection: Selection, matrix: Array) -> Array:
+        return predictions(selection, matrix, self.y.shape[1], bool(self.layout.classes))
 
     def terms(self, rows: Array) -> Array:
         return self.encoded(rows)[:, : len(self.encoder.terms)]
@@ -124,16 +131,24 @@ def build_study(dataset: Dataset, config: Config) -> Study:
     if len(leaks) < len(candidates):
         roles |= {name: "leak" for name in leaks if name not in config.data.keep}
 
-    encoder = learn_encoder(frame, train, features("number"), features("category"))
-    if len(frame) * len(encoder.terms) > MOST_CELLS:
-        raise UserError(
-            f"With a column for each level of each category, the table has {len(frame):,} × "
-            f"{len(encoder.terms):,} cells; the limit is {MOST_CELLS:,}. Use --drop, or fewer rows."
-        )
+    rare = {name: rare_levels(frame[name], layout.rows) for name in features("category")}
+    encoder = learn_encoder(frame, train, features("number"), rare)
+    _check_size(len(frame), len(encoder.terms), config.read.max_cells)
     return Study(
         layout, plan, encoder, y, center, scale, roles, alone,
         bool(persistent), config.study.standardize, config.study.seed,
     )  # fmt: skip
+
+
+def _check_size(rows: int, terms: int, max_cells: int) -> None:
+    """A category is one column in the file, and a column for each level in the models."""
+    most = max_cells // max(min(rows, WORKING_ROWS), rows // WORKING_COPIES)
+    if terms > most:
+        raise UserError(
+            f"With a column for each level of each category, the table has {terms:,} columns, and "
+            f"the limit for {rows:,} rows is {most:,}. Use fewer rows, --drop the largest "
+            "categories, or raise the limit with --set read.max_cells=N."
+        )
 
 
 def _task(layout: Layout) -> str:

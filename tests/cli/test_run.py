@@ -25,7 +25,7 @@ def stored(folder):
 
 
 def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 def test_the_default_report(tmp_path, capsys):
@@ -92,7 +92,6 @@ def test_a_failed_method_leaves_the_rest_and_exits_1(tmp_path, monkeypatch, caps
         ("three.csv --target y", "Only 3 rows"),
         ("empty.csv --target y", "empty"),
         ("table.csv --target y -o table.csv/out", "Cannot write"),
-        ("output/features.csv --target q", "would overwrite"),
     ],
 )
 def test_a_mistake_exits_2_with_its_cause_and_touches_nothing(words, message, tmp_path, capsys):
@@ -104,11 +103,11 @@ def test_a_mistake_exits_2_with_its_cause_and_touches_nothing(words, message, tm
     (tmp_path / "typo.toml").write_text('[data]\nsample = "iris"\ntargett = "species"')
     (tmp_path / "broken.toml").write_text("[data")
     (tmp_path / "output").mkdir()
-    (tmp_path / "output/features.csv").write_text("earlier")
+    (tmp_path / "output/notes.csv").write_text("earlier")
     assert execute(["run", *words.split()]) == 2
     error = capsys.readouterr().err
     assert message in error and error.count("\n") <= 2
-    assert contents(tmp_path / "output") == {"features.csv": b"earlier"}
+    assert contents(tmp_path / "output") == {"notes.csv": b"earlier"}
 
 
 def test_render_changes_the_documents_and_not_the_results(tmp_path):
@@ -123,8 +122,7 @@ def test_render_changes_the_documents_and_not_the_results(tmp_path):
 
 def test_a_document_of_earlier_results_cannot_pass_for_the_new_ones(tmp_path):
     command = ["run", "table.csv", "--target", "y", *QUICK]
-    execute(command)
-    (tmp_path / "output/report.pdf").write_text("first")
+    execute([word.replace("none", "pdf") for word in command])
     execute(command)
     assert (tmp_path / "output/report.pdf").exists()
     execute([*command, "seed=1"])

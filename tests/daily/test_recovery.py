@@ -1,7 +1,6 @@
 """Whatever interrupts the job, nothing is lost and the next run finishes it."""
 
 import errno
-import json
 import os
 import random
 import shutil
@@ -163,5 +162,7 @@ def test_a_side_ticker_failing_and_a_missing_bar_still_give_a_report(desk, yahoo
     desk.succeed(FRIDAY)
     yahoo.replies["SPY"] = None
     desk.succeed(MORNING)
-    notices = json.dumps(desk.results()["market"]["notices"])
-    assert notices == '[{"code": "lagging", "ticker": "SPY", "session": "2024-09-19"}]'
+    notices = desk.results()["market"]["notices"]
+    assert notices == [
+        {"code": "lagging", "ticker": "SPY", "session": "2024-09-19", "recent": True}
+    ]

@@ -41,7 +41,8 @@ def test_columns_line_up():
 
 def test_close_values_are_told_apart():
     assert numbers.apart(37.7712, 37.7749) == ("37.771", "37.775")
-    assert numbers.apart(1954.0, 2001.0) == ("1954", "2001")
+    assert numbers.apart(1954.0, 2001.0, years=True) == ("1954", "2001")
+    assert numbers.apart(1954.0, 2001.0) == ("1,954", "2,001")
 
 
 def test_dates_are_local():

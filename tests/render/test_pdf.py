@@ -150,20 +150,20 @@ def test_without_pango_the_rest_is_written_and_the_fix_is_named(plain, tmp_path,
     (tmp_path / "weasyprint.py").write_text(stand_in)
     monkeypatch.syspath_prepend(tmp_path)
     with Renderer(OutputOptions()) as renderer:
-        files = renderer.documents(plain)
-    assert "report.html" in files
-    assert "report.pdf" not in files
-    assert re.search("Pango library is missing. Install it with: .*pango", renderer.problem)
+        made = renderer.documents(plain)
+    assert "report.html" in made.files
+    assert "report.pdf" not in made.files
+    assert re.search("Pango library is missing. Install it with: .*pango", made.problems[0])
 
 
 def test_one_renderer_serves_many_reports_and_outlives_a_crash(plain, classes):
     with Renderer(OutputOptions(format="pdf", sections=())) as renderer:
-        first = renderer.documents(plain)["report.pdf"]
-        assert renderer.documents(classes)["report.pdf"] != first
+        first = renderer.documents(plain).files["report.pdf"]
+        assert renderer.documents(classes).files["report.pdf"] != first
         (child,) = printers()
         child.kill()
         psutil.wait_procs([child])
-        assert renderer.documents(plain)["report.pdf"] == first
+        assert renderer.documents(plain).files["report.pdf"] == first
     assert not printers()
 
 
@@ -171,8 +171,19 @@ def test_a_crash_while_printing_costs_the_pdf_alone(plain, tmp_path, monkeypatch
     (tmp_path / "weasyprint.py").write_text("import os; os._exit(7)")
     monkeypatch.syspath_prepend(tmp_path)
     with Renderer(OutputOptions()) as renderer:
-        assert "report.html" in renderer.documents(plain)
-    assert "renderer stopped (code 7)" in renderer.problem
+        made = renderer.documents(plain)
+    assert "report.html" in made.files
+    assert "renderer stopped (code 7)" in made.problems[0]
+
+
+def test_a_pdf_that_never_ends_is_given_up(plain, tmp_path, monkeypatch):
+    (tmp_path / "weasyprint.py").write_text("import time; time.sleep(600)")
+    monkeypatch.syspath_prepend(tmp_path)
+    with Renderer(OutputOptions(pdf_seconds=1)) as renderer:
+        made = renderer.documents(plain)
+    assert "report.html" in made.files
+    assert "over 1 seconds" in made.problems[0]
+    assert not printers()
 
 
 def test_entering_is_light_and_the_child_ends_with_a_killed_parent():

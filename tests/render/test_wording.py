@@ -3,6 +3,7 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -13,12 +14,14 @@ from report.render import html, summary
 from report.render.environment import build_environment
 from report.results import MethodResult, Results
 from report.results.exhibits import Bars, Curves, Line, Matrix, Table
+from report.results.market import RepairCode
 from report.results.verdict import Finding
 from tests.documents import changed, page_text
 from tests.tables import dated, linear_table, quick
 
 LANGUAGES = ["en", "ko"]
-CHECKS = Path(__file__).parents[2] / "report/analysis/checks"
+SOURCE = Path(__file__).parents[2] / "report"
+CHECKS = [*SOURCE.glob("analysis/checks/*.py"), SOURCE / "results/implied.py"]
 METHODS = {"methods": ["lasso", "rfe"], "method": "lasso"}
 FINDINGS = {
     "identifier": [{}],
@@ -44,6 +47,16 @@ FINDINGS = {
     "overfitting": [METHODS | {"train": 1.0, "cv": 2.0}],
     "unstable_selection": [{}],
     "tie": [METHODS],
+    "people": [{"use": use, "column": "x0"} for use in ("group", "allowed_for", "none")],
+    "rare_levels": [{"fewest": 5}],
+    "check_failed": [{"check": "drift", "error": "ValueError"}],
+    "method_failed": [METHODS],
+    "rows_left_out": [{"count": 9, "rows": 20, "no_target": 9, "no_time": 0}],
+    "prices": [
+        {"kind": kind, "tickers": ["X"], "sessions": sessions}
+        for kind in ("stale", "lagging", "calendar", "snapshot", *get_args(RepairCode))
+        for sessions in (["2024-01-02"], ["2024-01-02", "2024-01-03"])
+    ],
 }
 
 
@@ -68,7 +81,7 @@ def test_a_translation_needs_no_fact_that_the_english_lacks():
 
 
 def test_every_check_has_wording():
-    source = "".join(path.read_text(encoding="utf-8") for path in CHECKS.glob("*.py"))
+    source = "".join(path.read_text(encoding="utf-8") for path in CHECKS)
     assert set(re.findall(r'code="(\w+)"', source)) == FINDINGS.keys()
     parts = ("title", "text", "advice")
     assert all(f"finding.{code}.{part}" in wording("en") for code in FINDINGS for part in parts)

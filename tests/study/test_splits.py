@@ -52,7 +52,7 @@ def test_classes_are_stratified_and_a_lone_row_is_for_training():
     frame = linear_table().assign(y=["a"] * 179 + ["b"] * 20 + ["c"])
     results = report.analyze(frame, "y", resamples=2)
     assert frame.y[held_out(results)].value_counts().to_dict() == {"a": 54, "b": 6}
-    assert found(results, "rare_class")[0].facts == {"classes": ["c"], "fewest": 1}
+    assert found(results, "rare_class")[0].facts == {"classes": ["(#3)"], "fewest": 1}
     assert not results.failed
 
 

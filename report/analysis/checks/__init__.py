@@ -1,15 +1,25 @@
 """Checks on the table and the models. Each gives a code and numbers; the locales give the words."""
 
+import logging
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
 from report.analysis.checks import columns, models, rows
 from report.analysis.checks.models import Judged
+from report.results.record import Facts
 from report.results.verdict import Finding
 from report.study.study import Study
+
+log = logging.getLogger("report")
+Subject = TypeVar("Subject")
 
 
 def check_table(study: Study) -> list[Finding]:
     checks = [
         columns.leaks,
         columns.identifiers,
+        columns.people,
+        columns.unnamed_levels,
         columns.sums,
         rows.shuffled_time,
         rows.trending,
@@ -20,7 +30,7 @@ def check_table(study: Study) -> list[Finding]:
         rows.arrangement,
         columns.near_duplicates,
     ]
-    return [finding for check in checks for finding in check(study)]
+    return [finding for check in checks for finding in _contained(check, study)]
 
 
 def check_models(judged: Judged) -> list[Finding]:
@@ -34,4 +44,19 @@ def check_models(judged: Judged) -> list[Finding]:
         models.unstable,
         models.ties,
     ]
-    return [finding for check in checks for finding in check(judged)]
+    return [finding for check in checks for finding in _contained(check, judged)]
+
+
+def failure_of(check: str, error: Exception) -> Finding:
+    """A check that breaks costs only itself, but the reader must know that it was not made."""
+    log.warning("The check %s failed: %s", check, error)
+    log.debug("Traceback", exc_info=error)
+    facts: Facts = {"check": check, "error": type(error).__name__}
+    return Finding(code="check_failed", severity="warning", facts=facts)
+
+
+def _contained(check: Callable[[Subject], Iterable[Finding]], subject: Subject) -> list[Finding]:
+    try:
+        return list(check(subject))
+    except Exception as error:
+        return [failure_of(check.__name__, error)]

@@ -6,7 +6,8 @@ import numpy as np
 
 from report.linear.solvers import Array
 from report.results.record import Facts
-from report.results.verdict import Finding
+from report.results.verdict import Finding, Severity
+from report.study.naming import FEWEST_NAMED, rare_levels
 from report.study.overlap import NEAR_DUPLICATE
 from report.study.study import LEAK, Study, thin
 
@@ -18,6 +19,26 @@ MOST_GROUPS = 50
 def identifiers(study: Study) -> Iterator[Finding]:
     if names := study.layout.labels:
         yield Finding(code="identifier", severity="warning", columns=names)
+
+
+def people(study: Study) -> Iterator[Finding]:
+    layout = study.layout
+    if layout.people:
+        facts: Facts = {"use": "none", "column": layout.entity}
+        if layout.entity in layout.people:
+            facts["use"] = "allowed_for" if layout.few_people else "group"
+        # One of a few people, such as a salesperson, may be just what the reader asks about.
+        severity: Severity = "warning" if layout.few_people else "note"
+        yield Finding(code="people", severity=severity, columns=layout.people, facts=facts)
+
+
+def unnamed_levels(study: Study) -> Iterator[Finding]:
+    layout = study.layout
+    names = [*study.encoder.levels, *[layout.target] * (layout.kinds[layout.target] == "category")]
+    if names := [name for name in names if rare_levels(layout.frame[name], layout.rows)]:
+        yield Finding(
+            code="rare_levels", severity="note", columns=names, facts={"fewest": FEWEST_NAMED}
+        )
 
 
 def leaks(study: Study) -> Iterator[Finding]:
@@ -88,12 +109,29 @@ def near_duplicates(study: Study) -> Iterator[Finding]:
         if group[-1] >= len(study.encoder.numbers):
             yield finding(group, "alike", None)
             continue
-        with np.errstate(all="ignore"):
-            signed = np.nan_to_num(np.corrcoef(study.variation[:, group].T))
+        signed = _correlations(study, group)
         alike, kind = np.abs(signed), "alike"
         if alike.min() < NEAR_DUPLICATE - 0.001:
             kind = "sum" if np.linalg.eigvalsh(signed)[0] < 1e-9 else "derived"
+            with np.errstate(all="ignore"):
+                if np.abs(np.corrcoef(study.variation[:, group].T)).min() >= NEAR_DUPLICATE:
+                    continue  # they are alike in the sample of rows only
         yield finding(group, kind, float(alike.min()))
         for twins in np.unique(alike >= IDENTICAL, axis=0) if len(group) <= 12 else ():
             if 1 < twins.sum() < len(group):
                 yield finding(group[twins], "identical", float(alike[twins][:, twins].min()))
+
+
+def _correlations(study: Study, numbers: Array) -> Array:
+    """On all the training rows; for a series, of the changes."""
+    if len(study.train) <= len(study.glimpse):
+        values = study.variation[:, numbers]
+    else:
+        encoder, rows, previous = study.encoder, study.train, study.layout.previous
+        table = study.layout.frame[[encoder.numbers[at] for at in numbers]].to_numpy()
+        table = np.nan_to_num((table - encoder.center[numbers]) / encoder.scale[numbers])
+        values = table[rows]
+        if study.persistent and not study.layout.classes:
+            values = (values - table[previous[rows]])[previous[rows] >= 0]
+    with np.errstate(all="ignore"):
+        return np.asarray(np.nan_to_num(np.corrcoef(values.T)))

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from itertools import islice
 
 import numpy as np
 
+from report.analysis.influence import dominant_rows
 from report.analysis.runner import Run
 from report.results import Baseline, MethodResult, Scores
 from report.results.record import Facts
-from report.results.verdict import Finding, Verdict
+from report.results.verdict import Finding, Severity, Verdict
 from report.study.models import LinearModel
 from report.study.study import Study, thin
 
@@ -33,7 +34,7 @@ class Judged:
     def error(self, scores: Scores) -> float:
         return scores.get("rmse" if self.study.task == "regression" else "log_loss") or 0
 
-    def severity(self, methods: list[str]) -> Literal["warning", "note"]:
+    def severity(self, methods: list[str]) -> Severity:
         return "warning" if self.verdict.recommended in methods else "note"
 
 
@@ -91,25 +92,14 @@ def not_converged(judged: Judged) -> Iterator[Finding]:
 def one_row(judged: Judged) -> Iterator[Finding]:
     """Coefficients that rest on one training row, which holds most of what sets the term apart
     from the others."""
-    study = judged.study
-    x, count = study.glimpse, len(study.encoder.numbers)
-    if not 0 < count <= x.shape[1] <= min(len(x) / 3, 500) or len(x) < 30:
-        return
-    x = x - x.mean(axis=0)
-    # Row j of the pseudo-inverse holds each row's weight in coefficient j.
-    weights = np.linalg.pinv(x.T @ x, rcond=1e-12, hermitian=True)[:count] @ x.T
-    shares = weights**2 / np.maximum(np.sum(weights**2, axis=1, keepdims=True), 1e-300)
-    rows = thin(study.train, len(x))
-    lonely = np.flatnonzero(shares.max(axis=1) > 0.8)
-    for row in np.unique(shares[lonely].argmax(axis=1))[:5]:
-        terms = lonely[shares[lonely].argmax(axis=1) == row]
-        names = [study.encoder.numbers[term] for term in terms]
+    for row, shares in islice(dominant_rows(judged.study).items(), 5):
+        names = list(shares)
         used = judged.recommended and set(names) & set(judged.recommended.selected[:5])
         yield Finding(
             code="one_row",
             severity="warning" if used else "note",
             columns=names,
-            facts={"row": int(rows[row]) + 1, "share": float(shares[terms, row].min())},
+            facts={"row": row + 1, "share": min(shares.values())},
         )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from report.analysis.evidence.repairs import tamed
 from report.results.record import Facts
@@ -89,7 +90,7 @@ def rare_classes(study: Study) -> Iterator[Finding]:
 
 def few_values(study: Study) -> Iterator[Finding]:
     """A target of a few whole numbers was treated as a quantity, but may be codes for classes."""
-    values = np.unique(study.layout.y[thin(study.layout.rows, 5000)])
+    values = pd.unique(study.layout.y[study.layout.rows])
     if study.task == "regression" and 2 < len(values) <= 10 and (values % 1 == 0).all():
         yield Finding(
             code="few_values",

@@ -94,7 +94,8 @@ def estimate_effect(
     column = study.layout.frame[name].iloc[pool.rows]
     if levels := encoder.levels.get(name):
         codes = level_codes(column, levels)
-        fields = _category(PartialFit(court, controls, terms(feature)), codes, levels, shaped)
+        fit = PartialFit(court, controls, terms(feature))
+        fields = _category(fit, codes, encoder.level_names[name], shaped)
     elif blank := _blank_matters_more(court, controls, column.isna().to_numpy(), terms(feature)):
         fields = _category(blank, column.isna().to_numpy(dtype=int), [OTHER, MISSING], shaped)
     elif pool.lagged:

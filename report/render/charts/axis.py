@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from report.render import numbers
 
@@ -40,6 +40,11 @@ def linear_axis(values: Sequence[float], lang: str, percent: bool = False, pad: 
     return Axis(low, high, ticks)
 
 
+def year_axis(values: Sequence[float], lang: str) -> Axis:
+    axis = linear_axis(values, lang)
+    return replace(axis, ticks={tick: numbers.brief(tick, 5, years=True) for tick in axis.ticks})
+
+
 def log_axis(values: Sequence[float], lang: str) -> Axis:
     low, high = min(values), max(values)
     if low <= 0 or high / low < 8:
@@ -64,6 +69,4 @@ def _tick(value: float, step: float, high: float, lang: str, percent: bool) -> s
     large = (unit for unit in LARGE_UNITS[lang] if unit[0] <= step)
     size, unit = (0.01, "%") if percent else next(large, (1, ""))
     places = max(0, -math.floor(math.log10(step / size) + 1e-9))
-    if not unit and not places and 1800 <= high < 2100 and step <= 50:
-        return numbers.brief(value)
     return numbers.fixed(value / size, places) + unit

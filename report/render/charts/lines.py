@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 from typing import Any
 
 from report.render import palette
-from report.render.charts.axis import Axis, linear_axis, log_axis
+from report.render.charts.axis import Axis, linear_axis, log_axis, year_axis
 from report.render.charts.frame import Frame
 from report.render.charts.labels import LINE_HEIGHT, Box, Point, inside, spread, traced
 from report.render.fonts import Fonts
@@ -71,6 +71,7 @@ def plot(
     width: int = 324,
     height: int = 136,
     log_x: bool = False,
+    years: bool = False,
     square: bool = False,
     percent: str = "",
     chosen: tuple[float, str] | None = None,
@@ -84,6 +85,8 @@ def plot(
     ys = [y for line in series for y in chain(line.y, *line.band or ()) if y is not None]
     if log_x:
         x_axis = log_axis(xs, lang)
+    elif years:
+        x_axis = year_axis(xs, lang)
     else:
         x_axis = linear_axis(xs, lang, "x" in percent, pad=0.04 * square)
     if ys and 0 < min(ys) < max(ys) / 5:

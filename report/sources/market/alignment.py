@@ -29,7 +29,7 @@ def align(
     target: Listing, sides: list[Listing], options: MarketOptions, now: datetime
 ) -> Alignment:
     exchange = target.exchange
-    notices = [target.notice("split", day) for day in target.recent_splits()]
+    notices = target.repairs()
     if target.last < exchange.latest(target.known_until):
         notices.append(target.notice("stale"))
 
@@ -57,6 +57,7 @@ def align(
             cutoffs[side.ticker] = abroad
             wanted = side.exchange.last_final_day(abroad[-1])
         side = side.until(wanted)
+        notices += side.repairs()
         if side.last < side.exchange.latest(side.known_until):
             notices.append(side.notice("lagging"))
         elif side.last < side.exchange.latest(wanted):

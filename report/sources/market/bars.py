@@ -7,6 +7,8 @@ import pandas as pd
 
 PRICES = ["open", "high", "low", "close"]
 COLUMNS = [*PRICES, "adjusted", "volume"]
+USUAL_DIVIDEND = 1.05
+"""A step of the adjusted close up to this size is believed without a fall in the close."""
 
 
 def tidy(raw: pd.DataFrame) -> pd.DataFrame:
@@ -29,20 +31,26 @@ def days(bars: pd.DataFrame) -> list[date]:
 def comparable(bars: pd.DataFrame, *, dividends: bool) -> pd.DataFrame:
     """Prices restated in the shares of the last bar, whose own prices stay as quoted.
 
-    The ratio of the adjusted close to the close takes a small step at a dividend and a large
-    one at a split. A large step that makes a jump, rather than removing one, is a vendor's error.
+    The ratio of the adjusted close to the close takes a small step up at a dividend and a large
+    step at a split. A step that makes a jump, rather than removing one, is a vendor's error.
     """
     close = bars["close"]
     ratio = (bars["adjusted"] / close).where(lambda ratio: ratio > 0).ffill()
     step = ratio / ratio.shift()
     move = (close / close.shift()).abs()
     large = ~step.between(0.8, 1.25)
-    split = large & (np.abs(np.log(move * step)) < np.abs(np.log(move)))
-    step = step.where(split | (~large & dividends), 1.0)
+    removes_jump = np.abs(np.log(move * step)) < np.abs(np.log(move))
+    dividend = ~large & (removes_jump | step.between(1 / USUAL_DIVIDEND, USUAL_DIVIDEND))
+    step = step.where((large & removes_jump) | (dividend & dividends), 1.0)
     later_steps = step[::-1].cumprod()[::-1] / step
     restated = bars.copy()
     restated[PRICES] = bars[PRICES].div(later_steps, axis=0)
     return restated
+
+
+def usual(values: pd.Series) -> pd.Series:
+    """The median of the last quarter's values before each bar."""
+    return values.where(values > 0).rolling(60, min_periods=5).median().shift()
 
 
 def percent_change(end: pd.Series, start: pd.Series) -> pd.Series:

@@ -67,7 +67,11 @@ def _features(
 def moves_after(bars: pd.DataFrame, horizon: int) -> pd.DataFrame:
     """For each bar: its close, the volatility known by then, and what the price did next."""
     close = bars["close"]
-    squares = percent_change(close, close.shift()) ** 2
+    # In log price, as the interval is: a rise by a factor then counts as much as a fall by it.
+    squares = (100 * np.log1p(percent_change(close, close.shift()) / 100)) ** 2
+    # A move across a long hole in the bars is the work of many sessions.
+    elapsed = bars.index.to_series().diff()
+    squares /= (elapsed.dt.days * 5 / 7).where(elapsed > _FORGOTTEN, 1.0)
     # RiskMetrics' decay. The long-run tenth keeps a quiet spell from closing the interval.
     variance = 0.9 * squares.ewm(alpha=0.06).mean() + 0.1 * squares.expanding().mean()
     opens = bars["open"].where(bars["high"] != bars["low"])

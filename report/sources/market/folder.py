@@ -1,6 +1,7 @@
 """Bars from a folder that holds one `<TICKER>.csv` for each ticker."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
@@ -8,8 +9,8 @@ import pandas as pd
 from report.config.reading import ReadOptions
 from report.errors import UserError, unknown
 from report.sources.market.bars import tidy
-from report.sources.market.splits import adjusted_close
-from report.sources.market.symbols import calendar_name, can_split
+from report.sources.market.sessions import Exchange
+from report.sources.market.symbols import CURRENCIES, FUTURES
 from report.sources.table import read_table
 
 # Each column's headers, without case, spaces or punctuation; the first that is found is used.
@@ -26,21 +27,37 @@ _HEADERS = {
 }  # fmt: skip
 
 
-def read_bars(folder: Path, ticker: str, options: ReadOptions) -> pd.DataFrame:
+def read_bars(
+    folder: Path, ticker: str, options: ReadOptions, exchange: Callable[[], Exchange]
+) -> pd.DataFrame:
+    """`exchange` is asked for only if the bars are stamped in Unix time."""
     path = price_file(folder, ticker)
-    frame = read_table(path, options).frame
+    dataset = read_table(path, options)
+    frame = dataset.frame
     dates = frame.select_dtypes("datetime")
     if dates.columns.empty:
         raise UserError(f"{path} has no column of dates. See how it is read: featreport inspect.")
-    numbers = frame.select_dtypes("number").set_index(dates.iloc[:, 0])
+    stamps = pd.DatetimeIndex(dates.iloc[:, 0])
+    counted = any(
+        decision.code == "numeric_dates" and stamps.name in decision.columns
+        for decision in dataset.source.decisions
+    )
+    if counted and (stamps > stamps.normalize()).any():
+        stamps = _sessions(stamps, exchange())
+    numbers = frame.select_dtypes("number").set_index(stamps)
     bars = tidy(_named(numbers, ticker, path))
     if bars.empty:
         raise UserError(f"{path} holds no prices.")
     if len(numbers) > 2 * len(set(pd.DatetimeIndex(numbers.index).normalize())) - 1:
         raise UserError(f"{path} has several rows a day. Give one ticker's daily prices.")
-    if bars["adjusted"].isna().all() and can_split(ticker):
-        bars["adjusted"] = adjusted_close(bars, calendar_name(ticker))
     return bars
+
+
+def _sessions(stamps: pd.DatetimeIndex, exchange: Exchange) -> pd.DatetimeIndex:
+    """Unix times are in UTC, where Sydney's open is still the day before. Futures and currencies
+    open in the evening before their session even at home."""
+    local = stamps.tz_localize("UTC").tz_convert(exchange.zone).tz_localize(None)
+    return local + pd.Timedelta(hours=6 if exchange.name in (FUTURES, CURRENCIES) else 0)
 
 
 def price_file(folder: Path, ticker: str) -> Path:
@@ -67,6 +84,14 @@ def _named(numbers: pd.DataFrame, ticker: str, path: Path) -> pd.DataFrame:
         for header in reversed(headers)
         if header in by_header
     }
+    # Volume BTC names its unit; Volume MA is an average of it.
+    volumes = (
+        name
+        for name in numbers.columns
+        if re.match(r"(?i)(volume|거래량)(?![\W_]*(ma|avg)\b)", name)
+    )
+    if "volume" not in found and (volume := next(volumes, None)):
+        found["volume"] = numbers[volume]
     if not found and len(numbers.columns) == 1:
         found = {"close": numbers.iloc[:, 0]}
     if "close" not in found:

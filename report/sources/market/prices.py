@@ -1,7 +1,7 @@
 """Hands out each ticker's bars, from a folder or from Yahoo, getting each at most once."""
 
 from datetime import UTC, date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -48,12 +48,13 @@ class Prices:
         self, folder: Path, ticker: str, options: MarketOptions, reading: ReadOptions
     ) -> pd.DataFrame:
         """A file that was saved during a session ends on an unfinished bar, whenever it is read."""
-        bars = read_bars(folder, ticker, reading)
+        calendar = partial(self._calendars.of, ticker, options, self._now)
+        bars = read_bars(folder, ticker, reading, calendar)
         saved = datetime.fromtimestamp(price_file(folder, ticker).stat().st_mtime, UTC)
         (last,) = days(bars.tail(1))
         if abs(saved.date() - last) > DAY:  # spares loading a calendar
             return bars
-        exchange = self._calendars.of(ticker, options, self._now)
+        exchange = calendar()
         unfinished = exchange.open(last) <= saved < exchange.close(last)
         return bars.iloc[:-1] if unfinished and len(bars) > 1 else bars
 

@@ -34,8 +34,10 @@ def build_dataset(
             exchange = ALWAYS_OPEN
         last = min(exchange.last_final_day(now), options.end or date.max)
         listings.append(Listing(ticker, exchange, bars[ticker]).until(last))
-    start = history_start(options, listings[0].last)
+    start = history_start(options, listings[0].last_given)
     target, *sides = (listing.since(start - WARM_UP) for listing in listings)
+    for listing in (target, *sides):
+        listing.require_daily()
     if (close := target.bars["close"].iloc[-1]) <= 0:
         raise ReportError(
             f"{target.ticker} closed at {close:g} on {target.last}, and a return needs a "

@@ -21,8 +21,9 @@ from report.sources.table.frames import frame_cells
 from report.sources.table.kinds import typed_frame
 from report.sources.table.log import Log
 from report.sources.table.names import as_typed, find_column
+from report.sources.table.new_rows import RowReader
 
-__all__ = ["find_column", "from_frame", "read_table"]
+__all__ = ["RowReader", "find_column", "from_frame", "read_table"]
 
 
 def read_table(path: Path, options: ReadOptions) -> Dataset:
@@ -68,4 +69,5 @@ def _cells(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
         case _:
             from report.sources.table.delimited import read_delimited
 
+            files.refuse_other_forms(file)
             return read_delimited(file, options, log)

@@ -1,9 +1,10 @@
 """The rows below the header, without empty rows, repeated names, totals and footnotes."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, takewhile
 
 import numpy as np
 import pandas as pd
@@ -28,13 +29,15 @@ from report.sources.table.header import Header
 from report.sources.table.log import Log
 from report.sources.table.numbers import plain_numbers
 from report.sources.table.survey import SEEN_COLUMNS, Row, count_filled, kind_of
+from report.sources.table.totals import TOTAL
 
-BATCH_CELLS = 500_000
+BATCH_CELLS, BATCH_CHARACTERS = 500_000, 10_000_000
 FOOT_ROWS = 100
 NOTE_ROWS = 10
 
 _NOTE = r"(?i)[*#©※†]|```|\(\w\) |(sources?|notes?|출처|자료|주\d?|단위) ?[:)：]"
-_TOTAL = r"(?i)((grand )?totals?|sum|summe|gesamt|합 ?계|총 ?계|총합계?|계):?"
+_TOTAL = rf"(?i)({TOTAL}):?"
+_NUMBERED_NOTE = r"\(?\w{1,2}[.)]? (\S+ ){3}"
 _MEAN = r"(?i)(average|mean|평균):?"
 
 
@@ -51,19 +54,14 @@ def from_rows(rows: Iterable[Row], header: Header, options: ReadOptions) -> Body
     named = max((place for place, name in enumerate(header.names, 1) if name), default=width)
     batches, short = [], []
     last = None if options.last_row is None else max(options.last_row - header.start, 0)
-    rows = islice(rows, last)
-    while batch := list(islice(rows, BATCH_CELLS // width + 1)):
+    recent: deque[Row] = deque(maxlen=NOTE_ROWS)
+    for batch in _batches(islice(rows, last), width):
         cells: list[str] = []
         for row in batch:
             short.append(len(row) < named)
+            recent.append(row)
             if any(cell.strip() for cell in row[width:]):
-                values, words = header.survey.tally([cell.strip() for cell in row])
-                if not re.match(_NOTE, row[0]) and (values or not words):
-                    raise UserError(
-                        f"Row {header.start + len(short)} has {len(row)} cells but the header has "
-                        f"{width}. Put quotes around a value that holds the separator, or set "
-                        "read.separator, read.header_row or read.last_row."
-                    )
+                _refuse_long_row(list(recent), header.start + len(short), header)
                 row, short[-1] = row[:1], True
             cells += row if len(row) == width else (row + [""] * width)[:width]
         limits.check_shape(len(short), width, options)
@@ -73,6 +71,37 @@ def from_rows(rows: Iterable[Row], header: Header, options: ReadOptions) -> Body
         batches.append([text.slice(at * len(batch), len(batch)) for at in range(width)])
     columns = [pa.chunked_array(parts) for parts in zip(*batches, strict=True)]
     return Body(columns, np.array(short, dtype=bool))
+
+
+def _batches(rows: Iterable[Row], width: int) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    characters = 0
+    for row in rows:
+        batch.append(row)
+        characters += sum(map(len, row))
+        if len(batch) * width > BATCH_CELLS or characters > BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+def _refuse_long_row(recent: list[Row], number: int, header: Header) -> None:
+    """For the last of these rows, which has more cells than the header. Only a note may."""
+    *before, row = ([cell.strip() for cell in cells] for cells in recent)
+    values, words = header.survey.tally(row)
+    if re.match(_NOTE, row[0]) or (words and not values):
+        return
+    gap = max((at for at, cells in enumerate(before) if count_filled(cells) < 2), default=None)
+    if gap is not None and before[gap + 1 :] and not header.survey.tally(before[gap + 1]).values:
+        names = number - len(before) + gap + 1
+        titles = takewhile(lambda cells: count_filled(cells) < 2, before[gap::-1])
+        raise _second_table(names, last_of_first=names - 1 - len(list(titles)))
+    raise UserError(
+        f"Row {number} has {len(row)} cells but the header has {len(header.names)}. Put quotes "
+        "around a value that holds the separator, or set read.separator, read.header_row or "
+        "read.last_row."
+    )
 
 
 def data_cells(body: Body, header: Header, options: ReadOptions, log: Log) -> Cells:
@@ -126,15 +155,29 @@ def _row(body: Body, at: int) -> Row:
 
 
 def _refuse_second_table(body: Body, header: Header, empty: Mask, keep: Mask) -> None:
+    """After an empty row, and perhaps a title: a row of names, and then values again."""
     survey = header.survey
-    for at in (np.flatnonzero(empty[:-2] & keep[1:-1] & keep[2:])[:FOOT_ROWS] + 1).tolist():
-        values, words = survey.tally(_row(body, at))
-        if not values and words > 1 and survey.tally(_row(body, at + 1)).values:
-            row = header.start + at + 1
-            raise UserError(
-                f"A second table starts at row {row}. Read the first with --set "
-                f"read.last_row={row - 1}, or the second with --set read.header_row={row}."
-            )
+    # In a file with an empty line after each row, one stray word is not yet a row of names.
+    fewest_words = 1 if len(survey.kinds) == 1 and 3 * empty.sum() < len(empty) else 2
+    for gap in np.flatnonzero(empty[:-1] & ~empty[1:])[:FOOT_ROWS].tolist():
+        names = None
+        for at in gap + 1 + np.flatnonzero(keep[gap + 1 : gap + 1 + NOTE_ROWS]):
+            row = _row(body, at)
+            values, words = survey.tally(row)
+            if names is not None and values:
+                last = np.flatnonzero(~empty[:gap]).max(initial=-1)
+                raise _second_table(header.start + names + 1, header.start + last + 1)
+            if values:
+                break
+            if names is None and words >= fewest_words and count_filled(row) > 1:
+                names = at
+
+
+def _second_table(names: int, last_of_first: int) -> UserError:
+    return UserError(
+        f"A second table starts at row {names}. Read the first with --set "
+        f"read.last_row={last_of_first}, or the second with --set read.header_row={names}."
+    )
 
 
 def _drop_foot(body: Body, header: Header, keep: Mask, options: ReadOptions, log: Log) -> None:
@@ -146,6 +189,7 @@ def _drop_foot(body: Body, header: Header, keep: Mask, options: ReadOptions, log
         place, label = next(((at, cell) for at, cell in enumerate(row) if cell), (0, ""))
         narrow = count_filled(row) < min(3, len(survey.used))
         set_apart = body.short[at] or not keep[max(at - NOTE_ROWS, 0) : at].all()
+        numbered = re.match(_NUMBERED_NOTE, " ".join(filter(None, row))) and len(survey.used) > 2
         is_total = re.fullmatch(_TOTAL, label) or (
             re.fullmatch(_MEAN, label) and _may_be_mean(body, at, place)
         )
@@ -154,6 +198,7 @@ def _drop_foot(body: Body, header: Header, keep: Mask, options: ReadOptions, log
         elif (
             (narrow and words and not values)
             or (narrow and set_apart and not values and kind_of(label) == "word")
+            or (narrow and numbered and not keep[max(at - FOOT_ROWS, 0) : at].all())
             or (re.match(_NOTE, label) and (words >= max(values, 1) or (narrow and not values)))
             or (label.endswith(":") and count_filled(row) < 3 and kind_of(label) == "word")
         ):

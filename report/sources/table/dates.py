@@ -48,6 +48,8 @@ _COUNTS = (
     (3e8, 4e9, "1970-01-01", 1e6),
     (3e11, 4e12, "1970-01-01", 1e3),
 )
+_EARLY_COUNTS = ((-4e9, 4e9, "1970-01-01", 1e6), (-4e12, 4e12, "1970-01-01", 1e3))
+"""Unix times before 1979 look like any other number, so only `read.dates` makes them dates."""
 
 
 def is_date_name(name: str) -> bool:
@@ -107,7 +109,7 @@ def written_dates(name: str, text: Text, options: ReadOptions, log: Log) -> Mome
 
 def counted_dates(name: str, values: Floats, options: ReadOptions, log: Log) -> Moments | None:
     """Dates held as numbers: 20240131 anywhere; under a date's name, also serial days and more."""
-    expected = expects_dates(name, options)
+    expected = expects_dates(name, options) or _is_unix_clock(name, values)
     if not expected and (values[0] < 19_000_101 or values[0] > 20_991_231):
         return None
     known = values[~np.isnan(values)]
@@ -121,12 +123,26 @@ def counted_dates(name: str, values: Floats, options: ReadOptions, log: Log) -> 
         if moments is not None and np.isnat(moments).sum() > len(values) - len(known):
             moments = None
     counted = expected and (name.lower() != "period" or name in options.dates)  # also a duration
-    for lowest, highest, origin, step in _COUNTS if counted and moments is None else ():
-        if lowest <= known.min() and known.max() <= highest:
+    counts = _COUNTS + (_EARLY_COUNTS if name in options.dates and _on_minutes(known) else ())
+    for lowest, highest, origin, step in counts if counted else ():
+        if moments is None and lowest <= known.min() and known.max() <= highest:
             moments = np.datetime64(origin, "us") + _spans(np.round(values * step / 1e6, 3))
     if moments is not None:
         log.note("numeric_dates", name)
     return moments
+
+
+def _is_unix_clock(name: str, values: Floats) -> bool:
+    """`time` also names durations, but those do not run in order through the years of Unix time."""
+    if not re.fullmatch(r"(?i)time|t|ts|unix.?(time)?|epoch|open.?time", name):
+        return False
+    steps = np.diff(values)
+    return bool(values.min() >= _COUNTS[1][0] and ((steps >= 0).all() or (steps <= 0).all()))
+
+
+def _on_minutes(values: Floats) -> bool:
+    """Tells small Unix times from dates such as 310124, which need `read.date_format`."""
+    return bool(not (values % 60).any() or np.abs(values).max() > 1e8)
 
 
 def without_offsets(

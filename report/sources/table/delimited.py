@@ -23,16 +23,31 @@ from report.sources.table.header import Header, find_header
 from report.sources.table.log import Log
 from report.sources.table.survey import Row, kind_of
 
-ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp949", "cp1252")
+ENCODINGS = (
+    "ascii",
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "cp949",
+    "cp1252",
+    "cp932",
+    "gb18030",
+)
 SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", " ": "space"}
 ODDNESS = {"\t": 4, ";": 2, "|": 2, ",": 0.5}
 """How odd it is for a cell to hold each separator, in lines of evidence against a reading."""
 HEAD_CHARACTERS = 500_000
 
+# chardet would count a table's figures as evidence, and they look most like Chinese: it then reads
+# two in five Korean tables as GB18030. Bytes go in pairs, which keeps UTF-16 in step.
+_FIGURES = re.compile(rb"(?:[\x01-?]{2}){1,100}+")
 _LONE = r"-?\d+(,\d+)?\s*$"
 
 
 def read_delimited(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
+    # Python's reader otherwise refuses a cell of over 131,072 characters, as it does a lost quote.
+    csv.field_size_limit(max(csv.field_size_limit(), files.CHUNK))
     data = _as_utf8(file.read(), options, log)
     try:
         return _cells(data, options, log)
@@ -41,12 +56,12 @@ def read_delimited(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
 
 
 def _as_utf8(data: bytes, options: ReadOptions, log: Log) -> bytes:
+    words = _FIGURES.sub(b"", data, count=20_000)
     encoding = (
         options.encoding
-        or chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) or 1)["encoding"]
+        or chardet.detect(words, include_encodings=ENCODINGS, max_bytes=len(words) or 1)["encoding"]
+        or "utf-8"
     )
-    if encoding is None:
-        raise UserError("The file is not text, a workbook or Parquet. For text, give --encoding.")
     if codecs.lookup(encoding).name in ("ascii", "utf-8", "utf-8-sig"):
         return data
     log.note("encoding", encoding=encoding.upper())
@@ -68,6 +83,8 @@ def _cells(data: bytes, options: ReadOptions, log: Log) -> Cells:
     sample = _sample(_lines(data), limits.head_size(options), options) or [""]
     if re.match(r'(?i)\s*(<(!doctype|html|\?xml|table|meta)|\{\s*"|\[\s*\{|%PDF)', "".join(sample)):
         raise UserError("The file is a web page, XML, JSON or PDF. Save the table as CSV or xlsx.")
+    if any(re.match(r"(?i)@(relation|attribute)\s", line) for line in sample):
+        raise UserError("The file is ARFF, which is not read. Save the table as CSV.")
     separator = options.separator or _separator(sample, options.quote)
     limits.check("columns", max(line.count(separator) for line in sample), options)
     if separator != "," and any(separator in line for line in sample):

@@ -1,18 +1,19 @@
 """Opening a file, and telling its form from its first bytes rather than from its name."""
 
 import gzip
+import re
 import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Literal, cast
 
 import numpy as np
 
 from report.config.reading import ReadOptions
-from report.errors import UserError
+from report.errors import ReportError, UserError
 from report.sources.table import limits
 
 Form = Literal["text", "gzip", "zip", "xls", "parquet"]
@@ -23,6 +24,20 @@ SIGNATURES: dict[bytes, Form] = {
     b"\xd0\xcf\x11\xe0": "xls",
     b"PAR1\x15": "parquet",
 }
+OTHER_FORMS = {
+    rb"\$FL[23]": "an SPSS file",
+    rb"<stata_dta>|[f-s][\x01\x02]\x01\x00": "a Stata file",
+    rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB": "a SAS file",
+    rb"SQLite format 3\x00": "an SQLite database",
+    rb".{8}DUCK.\x00|\x00\x01\x00\x00Standard (Jet|ACE)": "a database",
+    rb"RD[XA][23]\n|X\n\x00\x00\x00[\x02\x03]": "an R data file",
+    rb"ARROW1\x00|FEA1": "an Arrow or Feather file",
+    rb"\x89HDF|MATLAB \d": "an HDF5 or MATLAB file",
+    rb"\x80[\x02-\x05][\x95c]|\x93NUMPY": "a pickle or NumPy file",
+    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "an archive other than gzip",
+    rb"%PDF-|\x89PNG|\xff\xd8\xff": "a PDF or a picture",
+}
+"""What people bring and we do not read, by its first bytes."""
 CHUNK = 1 << 24
 
 
@@ -31,6 +46,14 @@ def form_of(file: IO[bytes]) -> Form:
     start = file.read(8)
     file.seek(0)
     return _form(start)
+
+
+def refuse_other_forms(file: IO[bytes]) -> None:
+    start = file.read(64)
+    file.seek(0)
+    for signature, form in OTHER_FORMS.items():
+        if re.match(signature, start, re.DOTALL):
+            raise UserError(f"This is {form}, not text or a workbook. Save the table as CSV.")
 
 
 def _form(start: bytes) -> Form:
@@ -104,7 +127,30 @@ def count_line_ends(data: bytes) -> int:
 @contextmanager
 def _spooled(stream: IO[bytes], options: ReadOptions) -> Iterator[IO[bytes]]:
     # On disk, so that a stream past the limit is refused without having filled the memory.
-    with tempfile.TemporaryFile() as copy:
-        copy.writelines(chunks(stream, options))
+    with ExitStack() as stack:
+        with _in_temporary_folder():
+            copy = tempfile.TemporaryFile()  # noqa: SIM115
+        stack.callback(_close_quietly, copy)
+        for chunk in chunks(stream, options):
+            with _in_temporary_folder():
+                copy.write(chunk)
+                copy.flush()
         copy.seek(0)
         yield copy
+
+
+def _close_quietly(file: IO[bytes]) -> None:
+    with suppress(OSError):  # on a full disk, closing tries the failed write again
+        file.close()
+
+
+@contextmanager
+def _in_temporary_folder() -> Iterator[None]:
+    """Tells a failure to write the copy from a failure to read the original."""
+    try:
+        yield
+    except OSError as error:
+        raise ReportError(
+            f"The table is unpacked in the temporary folder, which is full or cannot be used "
+            f"({error.strerror}). Free some space there, or set TMPDIR to another folder."
+        ) from error

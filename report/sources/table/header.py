@@ -3,15 +3,15 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import pairwise, takewhile
 
 from report.config.reading import ReadOptions
 from report.errors import UserError
 from report.sources.table.dates import is_date_name
+from report.sources.table.headings import column_names
 from report.sources.table.log import Log
-from report.sources.table.names import tidy
 from report.sources.table.numbers import BOUND
-from report.sources.table.survey import SEEN_COLUMNS, Row, Survey, count_filled, kind_of
+from report.sources.table.survey import SEEN_COLUMNS, Row, Survey, count_filled, is_foreign, kind_of
 
 MOST_SUBHEADINGS = 5
 
@@ -53,14 +53,16 @@ def find_header(head: list[Row], options: ReadOptions, log: Log) -> Header:
         start = max(start, options.first_row - 1)
     else:
         end = start
-        while end < len(head) and _is_subheading(head[end], head[at], survey):
+        while end < len(head) and _continues_header(head, at, end, survey):
             end += 1
         if sum(map(any, head[start:end])) <= MOST_SUBHEADINGS:
             start = end
     below = [row for row in head[at + 1 : start] if any(row)]
-    log.note("title_rows", count=sum(map(any, head[:at])))
-    log.note("header_rows", count=len(below))
-    names = _names(head[at], head[at - 1] if at else [], below, log)
+    # Rows that head groups of columns touch the names, and reach beyond the first column.
+    above = list(takewhile(lambda row: any(row[1:]), head[:at][::-1][:MOST_SUBHEADINGS]))
+    names, joined = column_names(head[at], above, below, survey.used, log)
+    log.note("title_rows", count=sum(map(any, head[:at])) - joined)
+    log.note("header_rows", count=len(below) + joined)
     return Header(_aligned(names, head[start:]), start, head[at], survey)
 
 
@@ -101,7 +103,7 @@ def _first_data(head: list[Row], survey: Survey) -> int | None:
     sparse = None
     for at, row in enumerate(head):
         values, words = survey.tally(row)
-        if not values or words or survey.names_years(row):
+        if not values or words or survey.names_years(row) or _heads_periods(head, at, survey):
             continue
         if kind_of(row[0]) == "word" and (row[0].endswith(":") or _names_follow(head[at:], survey)):
             continue
@@ -109,6 +111,25 @@ def _first_data(head: list[Row], survey: Survey) -> int | None:
             return at
         sparse = at if sparse is None and any(map(survey.is_wide, head[:at])) else sparse
     return sparse
+
+
+def _heads_periods(head: list[Row], at: int, survey: Survey) -> bool:
+    """Whether a row of years belongs to the header: over a row of words, or under names that
+    cannot tell the columns apart without it."""
+    if not survey.names_periods(head[at]):
+        return False
+    if at + 1 < len(head) and (below := survey.tally(head[at + 1])).words > 1 and not below.values:
+        return True
+    over = [head[at - 1][place] for place in survey.kinds if at and place < len(head[at - 1])]
+    return any(over) and len(set(over) - {""}) < len(survey.kinds) and len(over) > 1
+
+
+def _continues_header(head: list[Row], names: int, at: int, survey: Survey) -> bool:
+    return (
+        _is_subheading(head[at], head[names], survey)
+        or _heads_periods(head, at, survey)
+        or (not survey.tally(head[at]).values and is_foreign(head[at], head[at + 1 :]))
+    )
 
 
 def _names_follow(rows: list[Row], survey: Survey) -> bool:
@@ -151,33 +172,6 @@ def _is_subheading(row: Row, names: Row, survey: Survey) -> bool:
     # A label beside one word throughout, as in `Bob,absent,absent`, is a row of data.
     varied = len({row[at] for at in survey.kinds if at < len(row)} - {""}) > 1
     return (words > 1 and varied) or _is_units(row) or not any(labels) or row == names
-
-
-def _names(row: Row, above: Row, below: list[Row], log: Log) -> list[str]:
-    names = [tidy(cell) for cell in row]
-    groups = list(accumulate(above if any(above[1:]) else [], _carried))
-    for other in (*below, groups):
-        counts = Counter(names)
-        parts = [tidy(cell) for cell in other[: len(names)]] + [""] * (len(names) - len(other))
-        joined = [
-            " ".join((part, name) if other is groups else (name, part)).strip()
-            if name and counts[name] > 1
-            else name
-            for name, part in zip(names, parts, strict=True)
-        ]
-        if len(set(joined)) > len(counts):
-            names = joined
-            log.note("joined_names")
-    for other in below:
-        # pandas writes the first column's name on a row of its own, below stacked names.
-        if other[0] and not any(other[1:]) and (not names[0] or len(below) > 1 or groups):
-            names[0] = tidy(other[0])
-    return names
-
-
-def _carried(last: str, cell: str) -> str:
-    """A merged cell has its text in its first column only."""
-    return cell or last
 
 
 def _aligned(names: list[str], data: list[Row]) -> list[str]:

@@ -7,24 +7,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from report.config.reading import ReadOptions
 from report.errors import UserError
 from report.sources.table import codes, dates, decimals, limits, missing
+from report.sources.table.categories import category, with_one_spelling
 from report.sources.table.cells import (
     Cells,
     Floats,
     Text,
     Typed,
-    each,
     example,
     filled,
+    matches,
     trimmed,
 )
+from report.sources.table.choices import lists_choices
+from report.sources.table.flags import bare_marks
 from report.sources.table.log import Log
-from report.sources.table.names import ROW_NAMES, composed, find_column, unique_names
+from report.sources.table.names import ROW_NAMES, find_column, unique_names
 from report.sources.table.numbers import Numbers, plain_numbers, written_numbers
+from report.sources.table.outline import with_outline_filled
 from report.sources.table.spellings import looks_like_date
 from report.sources.table.totals import without_totals
 
@@ -48,6 +51,7 @@ def typed_frame(cells: Cells, options: ReadOptions, log: Log) -> pd.DataFrame:
     for name in names:
         columns[name] = _column(name, cells.columns.pop(), cells, options, log)
 
+    _settle_choices(columns, cells.separator, options, log)
     amounts = {name: column for name, column in columns.items() if isinstance(column, Numbers)}
     numbers = decimals.settle(amounts, cells.separator, options, log)
     columns = {name: column for name, column in columns.items() if name not in amounts}
@@ -62,7 +66,7 @@ def typed_frame(cells: Cells, options: ReadOptions, log: Log) -> pd.DataFrame:
             columns[name] = moments
             del numbers[name]
         elif (labels := codes.named_codes(name, numbers[name])) is not None:
-            columns[name] = _category(name, labels, options)
+            columns[name] = category(name, labels, options, log)
             del numbers[name]
             log.note("codes", name)
     missing.clear_sentinels(numbers, options, log)
@@ -75,7 +79,8 @@ def typed_frame(cells: Cells, options: ReadOptions, log: Log) -> pd.DataFrame:
     if options.merge_time:
         _merge_times(names, columns, options, log)
     frame = _frame(names, numbers, columns)
-    return without_totals(frame, log) if options.drop_totals else frame
+    data = without_totals(frame, log) if options.drop_totals else frame
+    return with_outline_filled(data, len(data) < len(frame) - 1, log) if options.fill_down else data
 
 
 def _holds_dates(column: Any) -> bool:
@@ -92,21 +97,22 @@ def _column(
         if name not in ((*options.numbers, *options.dates) if categorical else options.text):
             if categorical:
                 limits.check("categories", len(column.categories), options, f"Column {name!r}")
+                return with_one_spelling(name, column, options, log)
             return Numbers(column) if column.dtype.kind == "f" else column
         labels = pd.Series(column).astype("str").str.removesuffix(".0")
         column = pa.chunked_array([pa.array(labels, pa.string())])
     if options.missing:
-        column, marked = missing.without_marks(trimmed(column), options.missing)
+        column, marked = missing.without_given_marks(trimmed(column), options)
         missing.note_marks(name, marked, log)
     if name in options.text:
-        return _category(name, trimmed(column), options)
+        return category(name, trimmed(column), options, log)
     if (values := _values(name, column, cells, options, log)) is not None:
         return values
     text, marked = missing.without_marks(
         trimmed(column), missing.IN_TEXT | ({"NA"} if cells.bare_na else set())
     )
     missing.note_marks(name, marked, log)
-    return _category(name, text, options)
+    return category(name, text, options, log)
 
 
 def _values(
@@ -115,7 +121,7 @@ def _values(
     """The column as numbers or dates, or None if it is text."""
     marked = None
     if (numbers := plain_numbers(text)) is None:
-        text, marked = missing.without_marks(trimmed(text), missing.AMONG_VALUES)
+        text, marked = missing.without_marks(bare_marks(trimmed(text)), missing.AMONG_VALUES)
         if text.null_count == len(text) and len(marked.unique()) > 1:
             return None
         numbers = plain_numbers(text)
@@ -123,6 +129,10 @@ def _values(
     forced = name in options.numbers
     if not forced and (numbers is None or _may_be_dates(name, text, options)):
         found = dates.written_dates(name, text, options, log)
+    choices = "no" if forced or numbers or found is not None else lists_choices(text)
+    if choices == "surely":
+        log.note("choices", name)
+        return None
     if found is None:
         if numbers is not None and cells.separator is None:
             # A workbook's numbers have no spelling, so they prove nothing about its text.
@@ -135,6 +145,8 @@ def _values(
             log.note("codes", name)
             return None
         log.adopt(trial)
+        if found is not None and choices == "maybe":
+            found.as_choices = text
         if forced and found is not None and np.isnan(found.values).all() and filled(text).any():
             raise UserError(
                 f"Column {name!r} holds no numbers, only text like {example(text, filled(text))}. "
@@ -151,20 +163,24 @@ def _may_be_dates(name: str, text: Text, options: ReadOptions) -> bool:
     return name in options.dates or (dotted and dates.expects_dates(name, options))
 
 
-def _category(name: str, text: Text, options: ReadOptions) -> pd.Categorical:
-    if not pc.all(pc.string_is_ascii(text), min_count=0).as_py():
-        text = pa.chunked_array([pa.array(each(text, composed, "object"), pa.string())])
-    labels = text.unique().drop_null()
-    if pc.any(pc.starts_with(labels, '="')).as_py():
-        # ="005930" is how exports keep a code's zeros from Excel.
-        text = pc.replace_substring_regex(text, r'^="([^"]*)"$', r"\1")
-        labels = text.unique().drop_null()
-    if 2 < len(labels) <= 6 and set(pc.utf8_upper(labels).to_pylist()) == {"TRUE", "FALSE"}:
-        return _category(name, pc.utf8_upper(text), options)
-    limits.check("categories", len(labels), options, f"Column {name!r}")
-    labels = labels.sort()
-    codes = np.asarray(pc.index_in(text, labels).fill_null(-1))
-    return pd.Categorical.from_codes(codes, pd.Index(labels.to_pandas()), validate=False)
+def _settle_choices(
+    columns: dict[str, Any], separator: str | None, options: ReadOptions, log: Log
+) -> None:
+    """Whether 1,2 is a decimal or two ticked options, where the column itself leaves it open."""
+    amounts = {name: column for name, column in columns.items() if isinstance(column, Numbers)}
+    doubtful = {name: one.as_choices for name, one in amounts.items() if one.as_choices is not None}
+    marks = {options.decimal} | {one.mark for name, one in amounts.items() if name not in doubtful}
+    if not doubtful or "," in marks or separator == ";":
+        return
+    if "." not in marks:
+        name, text = next(iter(doubtful.items()))
+        raise UserError(
+            f"In column {name!r}, {example(text, matches(text, ','))} may be a decimal or a list "
+            "of choices. For choices, --set read.decimal=. and for decimals, read.decimal=,"
+        )
+    for name, text in doubtful.items():
+        columns[name] = category(name, text, options, log)
+        log.note("choices", name)
 
 
 def _merge_times(names: list[str], columns: dict[str, Any], options: ReadOptions, log: Log) -> None:

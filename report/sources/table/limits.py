@@ -5,7 +5,7 @@ from typing import Literal
 from report.config.reading import ReadOptions
 from report.errors import UserError
 
-Measure = Literal["bytes", "rows", "columns", "cells", "categories"]
+Measure = Literal["bytes", "text", "rows", "columns", "cells", "categories"]
 
 HEAD_ROWS = 120
 
@@ -18,7 +18,7 @@ def head_size(options: ReadOptions) -> int:
 def check(measure: Measure, size: int, options: ReadOptions, subject: str = "The table") -> None:
     limit = getattr(options, f"max_{measure}")
     if size > limit:
-        unit = "bytes, uncompressed" if measure == "bytes" else measure
+        unit = {"bytes": "bytes, uncompressed", "text": "bytes of text"}.get(measure, measure)
         raise UserError(
             f"{subject} has more than {limit:,} {unit}. "
             f"Use less data, or raise the limit with --set read.max_{measure}=N."

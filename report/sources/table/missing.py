@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from report.config.reading import ReadOptions
+from report.labels import label_key
 from report.sources.table.cells import Floats, Text, blank_out, flags
 from report.sources.table.log import Log
 
@@ -32,6 +33,13 @@ def without_marks(text: Text, marks: Iterable[str]) -> tuple[Text, Text]:
     return blank_out(text, flags(marked)), text.filter(marked)
 
 
+def without_given_marks(text: Text, options: ReadOptions) -> tuple[Text, Text]:
+    """The same for `read.missing`, in whatever case or width a mark is typed."""
+    keys = set(map(label_key, options.missing))
+    cells = text.unique().drop_null().to_pylist() if keys else []
+    return without_marks(text, [cell for cell in cells if label_key(cell) in keys])
+
+
 def note_marks(name: str, marked: Text, log: Log) -> None:
     log.note("missing_marks", name, count=len(marked), marks=frozenset(marked.unique().to_pylist()))
 
@@ -48,6 +56,17 @@ def clear_sentinels(columns: dict[str, Floats], options: ReadOptions, log: Log) 
             log.note("sentinel", name, count=int(held.sum()), value=f"{value:.15g}")
 
 
+def new_codes(values: Floats, low: float, high: float, proven: Collection[float]) -> list[float]:
+    """The codes among new values of a column that ran from `low` to `high`."""
+    lying_apart = values[values < (0 if low >= 0 else low - 3 * (high - low))]
+    suspects = filter(_spelt_like_code, np.unique(lying_apart).tolist())
+    return [value for value in suspects if value <= -999 or value in proven]
+
+
+def _spelt_like_code(value: float) -> bool:
+    return value <= -99 and re.fullmatch(r"-(99+(\.9+)?|[2-9]00)", f"{value:.15g}") is not None
+
+
 def _evident_sentinels(columns: dict[str, Floats]) -> list[tuple[str, float]]:
     """Lowest values that are spelt like a code and lie far below all the others.
 
@@ -59,7 +78,7 @@ def _evident_sentinels(columns: dict[str, Floats]) -> list[tuple[str, float]]:
     proofs: Counter[float] = Counter()
     for name, values in columns.items():
         lowest = float(np.fmin.reduce(values))
-        if lowest > -99 or not re.fullmatch(r"-(99+(\.9+)?|[2-9]00)", f"{lowest:.15g}"):
+        if not _spelt_like_code(lowest):
             continue
         rest = values[values > lowest]
         if not len(rest):

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from report.errors import unknown
+from report.labels import folded
 from report.sources.table.cells import PADDING
 from report.sources.table.log import Log
 
@@ -16,7 +17,7 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     name, known = as_typed(name), list(columns)
     if name in known:
         return name
-    alike = [column for column in known if _folded(column) == _folded(name)]
+    alike = [column for column in known if folded(column) == folded(name)]
     if len(alike) == 1:
         return alike[0]
     raise unknown("column", name, known)
@@ -62,7 +63,3 @@ def _numbered(names: list[str]) -> list[str]:
             copies[name] += 1
         unique.append(name if copies[name] == 1 else f"{name} ({copies[name]})")
     return unique
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

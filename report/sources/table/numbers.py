@@ -19,6 +19,7 @@ from report.sources.table.cells import (
     filled,
     matches,
 )
+from report.sources.table.flags import without_flags
 from report.sources.table.log import Log
 from report.sources.table.signs import Affix, read_affix, shared_unit, split_signs
 
@@ -43,6 +44,8 @@ class Numbers:
     """The other reading, if it differs."""
     doubtful: Text | None = None
     """The column, where it has two readings."""
+    as_choices: Text | None = None
+    """The column, where its decimal commas may instead part the choices of a survey's answer."""
 
 
 def plain_numbers(text: Text) -> Numbers | None:
@@ -71,6 +74,12 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
         return numbers
     if not forced and 2 * matches(text, r"\p{Nd}").sum() < len(text) - text.null_count:
         return None
+    bare, flagged = without_flags(text)
+    # Among a few whole values, 4* and 1 b are labels.
+    if flagged and (forced or matches(bare, r"\d[.,]\d").any() or _is_varied(bare)):
+        if (numbers := written_numbers(name, bare, options, log)) is not None:
+            log.note("flags", name, count=flagged)
+        return numbers
     if not pc.all(pc.string_is_ascii(text)).as_py():
         text = pc.utf8_normalize(text, "NFKC")
     if (bounds := matches(text, BOUND)).any():
@@ -81,11 +90,10 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
         log.note("bounds", name, count=int(bounds.sum()))
     digits, power, signs = split_signs(text)
     spellings, places = distinct(signs)
-    varied = forced or pc.count_distinct(digits[:10_000]).as_py() > FEW_VALUES
+    varied = forced or _is_varied(digits)
     affixes = [*map(read_affix, spellings), Affix()]
-    if varied and len(spellings) <= 2 and (unit := shared_unit(spellings)):
+    if unit := shared_unit(spellings) if varied and len(spellings) <= 2 else "":
         affixes = [*(read_affix(spelling.removesuffix(unit)) for spelling in spellings), Affix()]
-        log.note("unit", name)
     known, negative, scale, units, brackets = (
         np.array(field)[places] for field in zip(*affixes, strict=True)
     )
@@ -133,6 +141,8 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
                 "Say whether 5% is 5 or 0.05: --set read.percent=points or read.percent=fraction."
             )
         log.note("percent", name, fraction=options.percent == "fraction")
+    if unit:
+        log.note("unit", name)
     if currencies := frozenset(found - {"%"}):
         log.note("currency", name, marks=currencies)
     log.note("brackets", name, count=int((brackets & read).sum()))
@@ -141,6 +151,10 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
     if (point & ~comma & matches(digits, "[,'’ ]")).any() or matches(digits, r"[.'’ ].*,").any():
         log.note("thousands", name)
     return numbers
+
+
+def _is_varied(text: Text) -> bool:
+    return bool(pc.count_distinct(text[:10_000]).as_py() > FEW_VALUES)
 
 
 def _decimal_commas(text: Text) -> Numbers | None:

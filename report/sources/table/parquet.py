@@ -14,7 +14,7 @@ from report.sources.table.cells import Cells
 from report.sources.table.frames import columns_of, flat_names, index_cells
 from report.sources.table.log import Log
 
-BATCH_CELLS = 4_000_000
+BATCH_CELLS, DELTA_ROWS = 4_000_000, 1024
 
 
 def read_parquet(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
@@ -44,7 +44,14 @@ def _cells(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
     names = list(dict.fromkeys(names))
     # Repeated strings are stored once, so their full size is known only after reading them so.
     strings = {field.name for field in schema if re.search("(string|binary)$", str(field.type))}
+    # Arrow cannot do that for delta-encoded strings, which are measured a batch at a time instead.
+    deltas = strings & _delta_encoded(metadata)
+    strings -= deltas
     reader = pq.ParquetFile(file, metadata=metadata, read_dictionary=strings, pre_buffer=False)
+    for name in deltas:
+        for batch in reader.iter_batches(DELTA_ROWS, columns=[name], use_threads=False):
+            size += batch.nbytes
+            limits.check("bytes", size, options)
 
     cells, labels = Cells([], []), []
     step = BATCH_CELLS // max(metadata.num_rows, 1) + 1
@@ -64,6 +71,12 @@ def _cells(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
         cells.columns += columns_of(frame, options, log)
     cells.names += flat_names(labels)
     return cells
+
+
+def _delta_encoded(metadata: pq.FileMetaData) -> set[str]:
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = (group.column(at) for group in groups for at in range(group.num_columns))
+    return {chunk.path_in_schema for chunk in chunks if "DELTA" in " ".join(chunk.encodings)}
 
 
 def _unpacked_size(strings: pa.DictionaryArray) -> int:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from report.sources.table.flags import without_flag
 from report.sources.table.missing import AMONG_VALUES
 from report.sources.table.signs import looks_like_number
 from report.sources.table.spellings import looks_like_date
@@ -12,6 +13,11 @@ Row = list[str]
 Kind = Literal["empty", "number", "date", "word"]
 
 SEEN_COLUMNS = 100
+LONGEST_VALUE = 400
+UNLIKELY = 0.002
+"""A row less likely than this to come from the data below it is no row of data."""
+
+_PERIOD = r"(19|20)\d\d([./]?(0[1-9]|1[0-2]))?"
 
 
 class Tally(NamedTuple):
@@ -23,6 +29,11 @@ class Tally(NamedTuple):
 
 def kind_of(cell: str) -> Kind:
     if not cell or cell in AMONG_VALUES:
+        return "empty"
+    if len(cell) > LONGEST_VALUE:
+        return "word"
+    cell = without_flag(cell)
+    if re.fullmatch(r": \w{1,3}", cell):
         return "empty"
     if re.fullmatch(r"(?i)[-+]?(\d+\.?\d*|inf)", cell):
         return "number"
@@ -72,6 +83,37 @@ class Survey:
 
         return all_years(row) and not any(map(all_years, self._data))
 
+    def names_periods(self, row: Row) -> bool:
+        """Whether the row has years or months over the columns, some perhaps over several."""
+
+        def all_periods(cells: Row) -> bool:
+            places = (at for at, kind in self.kinds.items() if kind == "number" and at < len(cells))
+            found = [cells[at] for at in places if cells[at][:1].isdigit()]
+            return bool(found) and all(re.fullmatch(_PERIOD, cell) for cell in found)
+
+        return len(self.kinds) > 1 and all_periods(row) and not any(map(all_periods, self._data))
+
     def is_wide(self, row: Row) -> bool:
         """Whether the row fills more of the table than a title or a note would."""
         return count_filled(row) > len(self.used) / 2 or (len(self.used) == 2 and any(row[1:]))
+
+
+def is_foreign(row: Row, below: list[Row]) -> bool:
+    """Whether a row has only words that the labels below never are, as Response above Yes and No.
+
+    The chance of a new label is Good and Turing's: the share of labels that were seen just once.
+    """
+    below = [other for other in below if any(other)]
+    chance, strangers = 1.0, 0
+    for at, cell in enumerate(row[:SEEN_COLUMNS]):
+        seen = Counter(other[at] for other in below if at < len(other) and other[at])
+        if not cell and not at and seen.total() == len(below):
+            chance /= len(below) + 1
+        elif cell in seen and len(seen) > 1:
+            return False
+        elif any(kind_of(label) != "word" for label in list(seen)[:3]):
+            continue  # a word among numbers may be a stray one
+        elif kind_of(cell) == "word" and cell not in seen and len(seen) <= seen.total() / 4:
+            chance *= (sum(count == 1 for count in seen.values()) + 1) / (seen.total() + 1)
+            strangers += 1
+    return strangers > 0 and chance < UNLIKELY

@@ -2,9 +2,9 @@
 
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
-from itertools import islice
 from typing import IO
 from xml.parsers.expat import ExpatError
 
@@ -20,7 +20,7 @@ from python_calamine import (
 
 from report.config.reading import ReadOptions
 from report.errors import UserError, unknown
-from report.sources.table import files
+from report.sources.table import files, limits
 from report.sources.table.archives import check_archive
 from report.sources.table.body import data_cells, from_rows
 from report.sources.table.cells import PADDING, Cells
@@ -43,24 +43,61 @@ DAMAGE = (
 
 def read_workbook(file: IO[bytes], options: ReadOptions, log: Log) -> Cells:
     try:
-        if files.form_of(file) == "zip":
-            check_archive(file, options)
+        ods_merged = check_archive(file, options) if files.form_of(file) == "zip" else None
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
-            sheet = _sheet(book, options, log)
+            sheet = _sheet(book, options, log, with_merged=ods_merged is None)
     except PasswordError:
         raise UserError("The workbook has a password. Save a copy without one.") from None
     except DAMAGE as error:
         raise files.damaged("workbook", error) from error
-    rows: Sequence[Sequence[object]] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     left = sheet.start[1] if sheet.start else 0
-    head = [_texts(row[left:]) for row in rows[: head_size(options)]]
-    header = find_header(head, options, log)
-    below = (_texts(row[left:]) for row in islice(rows, header.start, None))
-    return data_cells(from_rows(below, header, options), header, options, log)
+    cells: list[Sequence[object]] = [*sheet.to_python(skip_empty_area=False, preserve_errors=True)]
+    merged = (sheet.merged_cell_ranges if ods_merged is None else ods_merged.get(sheet.name)) or []
+    del sheet
+    header = find_header([_texts(row[left:]) for row in cells[: head_size(options)]], options, log)
+    # A cell that is merged down holds for each of its rows. One that is merged across is a heading.
+    spans = {
+        (top - header.start, column - left): bottom - top
+        for (top, column), (bottom, _) in (merged if options.fill_down else ())
+        if header.start <= top < bottom and column >= left
+    }
+    below = (_texts(row[left:]) for row in _drained(cells, header.start))
+    body = from_rows(_filled_down(below, spans, options, log), header, options)
+    return data_cells(body, header, options, log)
 
 
-def _sheet(book: CalamineWorkbook, options: ReadOptions, log: Log) -> CalamineSheet:
+def _drained(rows: list[Sequence[object]], start: int) -> Iterator[Sequence[object]]:
+    """Lets go of each row as it is handed on, so that the sheet is not held twice."""
+    for at in range(start, len(rows)):
+        row, rows[at] = rows[at], ()
+        yield row
+
+
+def _filled_down(
+    rows: Iterable[Row], spans: dict[tuple[int, int], int], options: ReadOptions, log: Log
+) -> Iterator[Row]:
+    """`spans` has the row and column of each merged cell, and how many rows below it it covers."""
+    starting: dict[int, list[int]] = defaultdict(list)
+    for top, column in spans:
+        starting[top].append(column)
+    covering: dict[int, tuple[str, int]] = {}
+    count = size = 0
+    for at, row in enumerate(rows):
+        for column, (text, last) in covering.items() if covering and any(row) else ():
+            if at <= last and not row[column]:
+                row[column], count, size = text, count + 1, size + len(text)
+                limits.check("text", size, options)
+        for column in starting.get(at, ()):
+            if column < len(row) and row[column]:
+                covering[column] = row[column], at + spans[at, column]
+        yield row
+    log.note("merged_cells", count=count)
+
+
+def _sheet(
+    book: CalamineWorkbook, options: ReadOptions, log: Log, with_merged: bool
+) -> CalamineSheet:
     """The sheet asked for; else the first visible one of about the largest table's size."""
     names = book.sheet_names
     if asked := as_typed(options.sheet or ""):
@@ -68,10 +105,10 @@ def _sheet(book: CalamineWorkbook, options: ReadOptions, log: Log) -> CalamineSh
         spellings |= {title.strip().casefold(): title for title in names}
         if (name := asked if asked in names else spellings.get(asked.strip().casefold())) is None:
             raise unknown("sheet", asked, names)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=with_merged)
     else:
         sheets = [
-            book.get_sheet_by_name(about.name, load_merged_cells=False)
+            book.get_sheet_by_name(about.name, load_merged_cells=with_merged)
             for about in book.sheets_metadata
             if about.typ == SheetTypeEnum.WorkSheet and about.visible == SheetVisibleEnum.Visible
         ]

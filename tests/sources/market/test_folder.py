@@ -9,11 +9,12 @@ from report.config.reading import ReadOptions
 from report.errors import UserError
 from report.sources.market.bars import comparable, days
 from report.sources.market.folder import read_bars
+from report.sources.market.repair import repair
 from tests.market_support import market_config, sessions, walk, write_prices
 
 
 def read(folder, ticker="X"):
-    return read_bars(folder, ticker, ReadOptions())
+    return repair(read_bars(folder, ticker, ReadOptions(), None), ticker).bars
 
 
 @pytest.mark.parametrize(

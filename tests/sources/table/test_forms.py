@@ -2,8 +2,12 @@ import datetime as dt
 import gzip
 import io
 import re
+import sqlite3
+import subprocess
 import sys
+import tempfile
 import zipfile
+from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 
@@ -13,7 +17,7 @@ import pandas as pd
 import pytest
 
 from report.config.reading import ReadOptions
-from report.errors import UserError
+from report.errors import ReportError, UserError
 from report.sources.table import from_frame, parquet, read_table
 
 TABLE = "x,y\n1,a\n2,b\n3,c\n"
@@ -69,6 +73,30 @@ def ods_row(value, rows=1, columns=1):
 def test_encodings(read, plain, encoding):
     content = "지역\t가격\n서울\t1\n부산\t2\n".encode(encoding)
     assert plain(read(content)) == {"지역": ["서울", "부산"], "가격": [1, 2]}
+
+
+WORDS = {
+    "cp949": "일자 종가 대비 등락률 시가 고가 거래량 거래대금 성별 나이 지역 매출 면적 만족도",
+    "cp1252": "Zürich crème São Málaga año Größe Straße °C £ € µg/m³ Müller März número",
+    "cp932": "東京 日付 始値 高値 終値 出来高 売上 性別 年齢 地域 気温 降水量 商品名 カテゴリ",
+    "gbk": "日期 股票代码 名称 收盘价 最高价 成交量 性别 年龄 地区 销售额 北京 价格 数量 客户",
+}
+
+
+@pytest.mark.parametrize("script", WORDS)
+@pytest.mark.parametrize("unicode", [None, "utf-8", "utf-16"])
+def test_a_few_words_over_many_figures(read, script, unicode):
+    rng, right = np.random.default_rng(0), 0
+    for _ in range(50):
+        names = rng.choice(WORDS[script].split(), rng.integers(2, 7), replace=False).tolist()
+        text = pd.DataFrame(rng.normal(50, 20, (99, len(names))).round(2), columns=names).to_csv()
+        right += list(read(text.encode(unicode or script)).frame)[1:] == names
+    assert right >= (50 if unicode else 48)
+
+
+@pytest.mark.parametrize("end", ["\x1a", "\n\x1a", "\0", "\0\0\0"])
+def test_a_control_character_does_not_make_a_file_binary(read, end):
+    assert read("a,b\n" + "1,2\n3,4\n" * 99 + end).frame["b"].sum() == 6 * 99
 
 
 def test_a_given_encoding_is_used(read):
@@ -273,3 +301,90 @@ def test_a_far_stray_cell_is_refused_before_the_sheet_is_laid_out(read):
 def test_repeated_ods_cells_are_refused_before_they_are_laid_out(read):
     with pytest.raises(UserError, match="row 90,001 and column 1,000"):
         read(ods(ods_row("x") + ods_row(1, rows=90_000, columns=1000)))
+
+
+def test_cells_merged_down_in_ods(read, plain):
+    def row(first, number):
+        return f"<table:table-row>{first}{cell(number)}</table:table-row>"
+
+    def cell(text, more=""):
+        return (
+            f'<table:table-cell {more} office:value-type="string">'
+            f"<text:p>{text}</text:p></table:table-cell>"
+        )
+
+    rows = row(cell("team"), "n") + row(cell("red", 'table:number-rows-spanned="2"'), 1)
+    rows += row("<table:covered-table-cell/>", 2) + row("<table:table-cell/>", 7)
+    assert plain(read(ods(rows))) == {"team": ["red", "red", None], "n": [1, 2, 7]}
+
+
+def note_filled_down(form, rows, length):
+    if form == "ods":
+        return ods(ods_row("note") + ods_row("n" * length, rows=rows))
+    with zipfile.ZipFile(io.BytesIO(workbook(data=[["note"], ["n" * length]]))) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    cells = '<row><c t="s"><v>0</v></c></row>' + '<row><c t="s"><v>1</v></c></row>' * rows
+    sheet = "xl/worksheets/sheet1.xml"
+    parts[sheet] = re.sub(
+        "<sheetData>.*</sheetData>", f"<sheetData>{cells}</sheetData>", parts[sheet]
+    )
+    parts["xl/sharedStrings.xml"] = f"<sst><si><t>note</t></si><si><t>{'n' * length}</t></si></sst>"
+    return zipped(**parts)
+
+
+@pytest.mark.parametrize("form", ["xlsx", "ods"])
+def test_repeated_text_is_counted_before_it_is_laid_out(read, form):
+    assert read(note_filled_down(form, 1000, 999), max_text=1_000_000).frame.shape == (1000, 1)
+    with pytest.raises(UserError, match=r"more than 1,000,000 bytes of text.*read\.max_text"):
+        read(note_filled_down(form, 1000, 1001), max_text=1_000_000)
+
+
+@pytest.mark.parametrize("form", ["xlsx", "ods"])
+def test_a_small_workbook_of_gigabytes_is_refused_within_little_memory(tmp_path, form):
+    (tmp_path / "notes").write_bytes(note_filled_down(form, 200_000, 30_000))
+    script = (
+        "import resource; from report.cli import execute; code = execute(['inspect', 'notes']);"
+        "print(code, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss < 1_500_000)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    assert (done.stdout.strip(), b"read.max_text" in done.stderr) == (b"2 True", True)
+
+
+@pytest.mark.parametrize("row", [1, 4, 300])
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_very_long_cell_is_only_long(read, row, quote):
+    lines = ["n,note", *(f"{at},short" for at in range(400)), "", "Source: ours"]
+    lines[row] = f"0,{quote}{'x1 ' * 47_000}x{quote}"
+    frame = read("\n".join(lines)).frame
+    assert (len(frame), len(frame["note"][row - 1])) == (400, 141_001)
+
+
+@pytest.mark.parametrize("encoding", ["DELTA_BYTE_ARRAY", "DELTA_LENGTH_BYTE_ARRAY"])
+def test_delta_encoded_parquet(read, plain, encoding):
+    content = LONG.to_parquet(use_dictionary=False, column_encoding={"y": encoding})
+    assert plain(read(content))["y"] == LONG["y"].tolist()
+    with pytest.raises(UserError, match="max_bytes"):
+        read(content, max_bytes=110_000)
+
+
+def test_other_programs_files_are_named_for_what_they_are(read, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as db:
+        db.execute("CREATE TABLE a (b)")
+    forms = {
+        "SQLite": (tmp_path / "a.db").read_bytes(),
+        "SPSS": b"$FL2@(#) SPSS DATA FILE" + bytes(99),
+    }
+    forms["ARFF"] = b"% Trial, 2024\n@RELATION a\n@ATTRIBUTE x real\n@DATA\n1\n2\n"
+    for name, write in {"Stata": LONG.to_stata, "Feather": LONG.to_feather}.items():
+        write(content := io.BytesIO())
+        forms[name] = content.getvalue()
+    for name, content in forms.items():
+        with pytest.raises(UserError, match=name) as refusal:
+            read(content)
+        assert "--encoding" not in str(refusal.value)
+
+
+def test_a_full_temporary_folder_is_not_blamed_on_the_file(read, monkeypatch):
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda: Path("/dev/full").open("w+b"))  # noqa: SIM115
+    with pytest.raises(ReportError, match=r"temporary folder.*No space left.*TMPDIR"):
+        read(gzip.compress(TABLE.encode()))

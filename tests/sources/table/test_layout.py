@@ -168,7 +168,7 @@ def test_overrides(read, plain, text, options):
         ("a,b\n1,2\n3,4,5\n6,7\n", "Row 3 has 3 cells but the header has 2"),
         ('a,b\n1,"x\n2,y\n3,z\n', "Row 2 has a quote.*read.quote"),
         ('a,b\n1,y\n2,"z\n', "Row 3 has a quote"),
-        ("a,b\n1,2\n3,4\n\nc,d\n5,6\n7,8\n", "second table starts at row 5.*read.last_row=4"),
+        ("a,b\n1,2\n3,4\n\nc,d\n5,6\n7,8\n", "second table starts at row 5.*read.last_row=3"),
     ],
 )
 def test_broken_rows_are_named(read, text, message):
@@ -184,3 +184,80 @@ def test_find_column():
         find_column("saleprize", ["SalePrice"])
     with pytest.raises(UserError, match="Unknown column"):
         find_column("PRICE", ["Price", "price"])
+
+
+ANSWERS = "".join(
+    f"{5100 + at},{'Yes' if at % 3 else 'No'},{'Apples' * (at % 2)},{'Pears' * (at % 5 > 1)}\n"
+    for at in range(30)
+)
+
+
+@pytest.mark.parametrize(
+    ("head", "names"),
+    [
+        ("id,Cycle?,A,P\n,Response,Response,Response\n", ["id", "Cycle?", "A", "P"]),
+        ("id,Cycle?,A,P\n,Response,,\n", ["id", "Cycle?", "A", "P"]),
+        (
+            "id,Cycle?,Buy?,\n,Response,Apples,Pears\n",
+            ["id", "Cycle?", "Buy? Apples", "Buy? Pears"],
+        ),
+    ],
+)
+def test_a_surveys_second_header_row_is_no_respondent(read, head, names):
+    frame = read(head + ANSWERS).frame
+    assert (list(frame), len(frame), frame["Cycle?"].nunique()) == (names, 30, 2)
+
+
+@pytest.mark.parametrize("first", ["5099,Maybe,,", ",Yes,Plums,Plums", ",,Apples,"])
+def test_an_odd_first_respondent_stays(read, first):
+    assert len(read(f"id,Cycle?,A,P\n{first}\n{ANSWERS}").frame) == 31
+
+
+@pytest.mark.parametrize(
+    ("second", "row"),
+    [
+        ("\n# Pages\n# 2024\npage,views,users\n/a,5,6\n/b,7,8\n", 13),
+        ("\nCities\ncity,people\nRome,5\nOslo,7\n", 12),
+        ("\n\nc,d\nm,kg\n5,6\n", 12),
+    ],
+)
+def test_a_second_table_is_named_with_the_ways_to_choose(read, second, row):
+    text = "day,users\n" + "".join(f"{at},{at * at}\n" for at in range(8)) + second
+    with pytest.raises(UserError, match=rf"second table starts at row {row}.*last_row=9\b"):
+        read(text)
+    assert len(read(text, last_row=9).frame) == 8
+    assert len(read(text, header_row=row).frame) <= 2
+
+
+def test_numbered_footnotes_are_no_data(read):
+    rows = "".join(f"{2000 + at},{at * at},{90 - at}\n" for at in range(25))
+    notes = "".join(f"{at},The islands of group {at} are left out.,\n" for at in range(1, 13))
+    assert len(read(f"year,a,b\n{rows},,\nFootnotes:,,\n{notes}").frame) == 25
+
+
+def test_a_level_that_sums_the_other_levels_is_no_data_wherever_it_stands(read):
+    counts = {
+        (year, sex): year % 7 * 10 + len(sex) for year in range(2001, 2009) for sex in ("F", "Male")
+    }
+    totals = [
+        f"{year},Total,{counts[year, 'F'] + counts[year, 'Male']}" for year in range(2001, 2009)
+    ]
+    parts = [f"{year},{sex},{count}" for (year, sex), count in counts.items()]
+    assert read("\n".join(["year,sex,n", *totals, *parts])).frame["n"].tolist() == [
+        *counts.values()
+    ]
+
+
+def test_subtotals_of_averages_are_known_by_their_blank_item(read, plain):
+    text = "r,i,mean\nA,x,1\n,y,3\nA Total,,2\nB,x,5\n,y,9\nB Total,,7\nGrand Total,,4.5\n"
+    assert plain(read(text)) == {"r": list("AABB"), "i": list("xyxy"), "mean": [1, 3, 5, 9]}
+
+
+def test_a_product_called_total_is_data(read):
+    rows = [f"{name},{at * at % 17}" for at, name in enumerate(["Shell", "Total", "Esso"] * 9)]
+    assert len(read("\n".join(["brand,price", *rows])).frame) == 27
+
+
+def test_gaps_in_a_first_column_are_not_filled(read):
+    rows = [f"{['a', '', '', 'b', '', 'a'][at % 6]},{'xy'[at % 2]},{at * at}" for at in range(30)]
+    assert read("\n".join(["kind,side,n", *rows])).frame["kind"].isna().sum() == 15

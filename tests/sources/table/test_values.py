@@ -46,6 +46,17 @@ def column(read, plain):
         ("1B|2B|1B", ["1B", "2B", "1B"]),
         ("36 months|60 months", ["36 months", "60 months"]),
         ("$5|€6", ["$5", "€6"]),
+        ("17.3 e|4.1|: c|2.5 bp|9.0*|1.5¹|3.5 (p)", [17.3, 4.1, None, 2.5, 9, 1.5, 3.5]),
+        ("3*|4*|5*|4*", ["3*", "4*", "5*", "4*"]),
+        ("1.5 s|2.5 d|3.5 s", ["1.5 s", "2.5 d", "3.5 s"]),
+        ("1.5 bn|2.5 bn|7", [1.5e9, 2.5e9, 7]),
+        ("1|1,2|2,3,4|3", ["1", "1,2", "2,3,4", "3"]),
+        ("1,5|2,5|3|3,5|4,5|1,5", [1.5, 2.5, 3, 3.5, 4.5, 1.5]),
+        ("Yes|yes|Yes|ＹＥＳ|No|no |No", ["Yes"] * 4 + ["No"] * 3),
+        ("New York|New  York|NewYork|New York", ["New York"] * 4),
+        ("서울 특별시|서울특별시|서울특별시", ["서울특별시"] * 3),
+        ("AA|Aa|aa|Aa", ["AA", "Aa", "aa", "Aa"]),
+        ("a 1 2|a 12", ["a 1 2", "a 12"]),
         ("true|TRUE|False", ["TRUE", "TRUE", "FALSE"]),
         ("\u1100\u1161|가 |a\xa0b", ["가", "가", "a b"]),
     ],
@@ -140,6 +151,8 @@ def test_offsets_keep_daily_dates_and_the_order_within_a_day(column):
         ("1.234|835", "\t", "'1.234'.*read.decimal", {"decimal": "."}, 1.234),
         ("1,234|2,5|3.5", ";", "'1,234'.*read.decimal", {"decimal": "."}, 1234),
         ("12,345|" * 60 + "12,34", ",", "'12,345'.*read.decimal", {"decimal": "."}, 12345),
+        ("1,2|3|1,3|2,4|1,2|2,4", ",", "'1,2'.*list of choices", {"decimal": "."}, "1,2"),
+        ("1,2|3|1,3|2,4|1,2|2,4", ",", "'1,2'.*list of choices", {"decimal": ","}, 1.2),
         ("5%|0.06", ",", "'5%' and '0.06'.*read.percent", {"percent": "fraction"}, 0.05),
     ],
 )
@@ -166,6 +179,9 @@ def test_other_columns_settle_the_decimal_mark(read, plain):
         ("310124|010224", {"dates": "x", "date_format": "%d%m%y"}, ["2024-01-31", "2024-02-01"]),
         ("2-Jan-60|3-Jan-05", {"first_year": 1950}, ["1960-01-02", "2005-01-03"]),
         ("2024-01-01 15:00Z|", {"timezone": "Asia/Seoul"}, ["2024-01-02", None]),
+        ("Yes|yes", {"text": "x"}, ["Yes", "yes"]),
+        ("Unknown|UNKNOWN|EU", {"missing": "unknown"}, [None, None, "EU"]),
+        ("-86400|0|86400", {"dates": "x"}, ["1969-12-31", "1970-01-01", "1970-01-02"]),
         ("NA|EU", {"missing": "NA"}, [None, "EU"]),
         ("999|1", {"sentinels": "999"}, [None, 1]),
     ],
@@ -216,3 +232,8 @@ def test_decisions_count_cells_but_do_not_quote_them(read, decided):
         "missing_marks": {"count": 1, "marks": ["?"]},
         "infinite": {"count": 1},
     }
+
+
+def test_time_holds_unix_times_only_if_they_run_in_order(column):
+    assert column("1712583000|1712669400", "time") == ["2024-04-08 13:30:00", "2024-04-09 13:30:00"]
+    assert column("1712583000|512669400|912669400", "time")[0] == 1712583000
