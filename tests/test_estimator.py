@@ -93,3 +93,29 @@ def test_real_tables_as_pandas_reads_them(data, name, target):
     tested = results.predictions.query("part == 'test'")["ridge"]
     rows = pd.read_csv(path, keep_default_na=False).loc[tested.index]
     assert results.estimator.predict(rows) == approx(tested.to_numpy())
+
+
+def test_truth_values_and_their_digits_are_alike():
+    frame = linear_table()
+    truths = frame.assign(x0=frame.x0 > 0)
+    for table in (truths, truths.astype({"x0": int})):
+        estimator = quick(table).estimator
+        assert estimator.predict(truths) == approx(estimator.predict(truths.astype({"x0": float})))
+
+
+def test_another_unit_is_refused_and_no_rows_give_none():
+    frame = linear_table()
+    weighed = frame.assign(x0=frame.x0.map("{:.2f} kg".format))
+    estimator = quick(weighed).estimator
+    assert estimator.predict(weighed[:1]) == approx(estimator.predict(frame.round({"x0": 2})[:1]))
+    assert estimator.predict(weighed[:0]).shape == (0,)
+    with pytest.raises(report.UserError, match="'500 lb'"):
+        estimator.predict(weighed.assign(x0="500 lb"))
+
+
+@pytest.mark.parametrize("labels", [[False, True], ["NO", "YES"], [3, 7]])
+def test_a_refitted_classifier_speaks_the_new_labels(labels):
+    frame = linear_table()
+    estimator = quick(frame.assign(y=np.where(frame.y > 0, "yes", "no"))).estimator
+    y = np.where(frame.y > 0, labels[1], labels[0])
+    assert clone(estimator).fit(frame, y).score(frame, y) > 0.8

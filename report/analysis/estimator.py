@@ -86,11 +86,12 @@ class Recommended(BaseEstimator):  # type: ignore[misc]
         return self.read(_as_frame(X, self.columns), names)
 
     def _read_target(self, y: Any) -> pd.Series:
-        """As the table's target was read; but classes may also come coded as numbers."""
-        given = pd.Series(np.asarray(y).ravel(), name=self.target)
+        """A quantity as the table's was read. Classes keep the labels that they come with."""
+        given = pd.Series(np.asarray(y).ravel())
         if isinstance(self, Classifier) and given.dtype.kind in "fiu":
             return given.astype(float)
-        return self._read(given.to_frame(), [self.target])[self.target]
+        name = f"new {self.target}" if isinstance(self, Classifier) else self.target
+        return self._read(given.to_frame(name), [name])[name]
 
 
 class Regressor(RegressorMixin, Recommended):  # type: ignore[misc]

@@ -22,7 +22,7 @@ OVERRIDES = {
         "header_row": "title_rows no_header",
         "first_row": "header_rows",
         "last_row": "footnotes",
-        "drop_totals": "totals",
+        "drop_totals": "totals headings",
         "fill_down": "merged_cells filled_down",
         "rename": "unnamed duplicate_names joined_names",
         "missing text": "missing_marks",

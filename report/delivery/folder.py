@@ -160,7 +160,9 @@ def _subject(results: "Results") -> tuple[object, ...]:
     """What a report is about. Other options only make another attempt at the same question."""
     source = results.data.source
     sheets = [decision.facts for decision in source.decisions if decision.code == "sheet"]
-    rows = results.data.rows + results.data.rows_without_target + results.data.rows_without_time
+    rows = [
+        results.provenance.settings.get(f"read.{end}_row") for end in ("header", "first", "last")
+    ]
     return source.sha256, sheets, rows, results.data.target
 
 
@@ -170,6 +172,8 @@ def _move_to_earlier(folder: Path, names: list[str]) -> Path:
     stem = "-".join(re.findall(r"\w+", title))[:60] or "files"
     places = (folder / "earlier" / f"{stem}-{number}" for number in count(1))
     place = next(path for path in places if not os.path.lexists(path))
+    if place.parent.is_file():
+        raise UserError(f"Earlier reports are kept in {place.parent}, which is a file. Move it.")
     place.mkdir(parents=True)
     for name in names:
         (folder / name).rename(place / name)

@@ -35,10 +35,15 @@ class Author(Enum):
 def author_of(path: Path) -> Author:
     if path.is_symlink() or path.is_dir():
         return Author.SOMEONE_ELSE
-    if not path.exists():
+    try:
+        return _author_of_file(path)
+    except (FileNotFoundError, NotADirectoryError):  # also if another run has just moved it
         return Author.NOBODY
-    record = record_path(path.parent)
-    if record.exists() and checksum(path) in record.read_text("ascii", "replace").split():
+
+
+def _author_of_file(path: Path) -> Author:
+    digest, record = checksum(path), record_path(path.parent)
+    if record.exists() and digest in record.read_text("ascii", "replace").split():
         return Author.FEATREPORT
     if not _bears_our_mark(path):
         return Author.SOMEONE_ELSE
@@ -79,5 +84,7 @@ def _pdf_creator(path: Path) -> str | None:
         with path.open("rb") as stream:
             about = PdfReader(stream).metadata
             return about.creator if about else None
+    except FileNotFoundError:
+        raise
     except Exception:  # pypdf fails in many ways on what is no PDF
         return None

@@ -1,6 +1,6 @@
 """Turns columns into standardised terms: one for a number, one for each level but the first."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -101,7 +101,11 @@ class Encoder:
 
 
 def learn_encoder(
-    frame: pd.DataFrame, rows: Array, numbers: list[str], rare: dict[str, frozenset[str]]
+    frame: pd.DataFrame,
+    rows: Array,
+    numbers: list[str],
+    rare: dict[str, frozenset[str]],
+    keep: Collection[str],
 ) -> Encoder:
     """`rare` has each category, with its levels that are too rare to be named. No feature may be
     constant on `rows`."""
@@ -115,7 +119,10 @@ def learn_encoder(
         scales.append(np.nanstd(values, axis=0) * size)
         gaps.append(np.isnan(values).sum(axis=0))
     levels = {name: _choose_levels(frame[name].iloc[rows], rare[name]) for name in rare}
-    names = {name: public_names(levels[name], rare[name] - {OTHER, MISSING}) for name in rare}
+    names = {
+        name: public_names(name, levels[name], rare[name] - {OTHER, MISSING}, name in keep)
+        for name in rare
+    }
     for name, kept in levels.items():
         shares = np.bincount(level_codes(frame[name], kept)[rows])[1:] / len(rows)
         centers.append(shares)

@@ -157,7 +157,7 @@ def lay_out(dataset: Dataset, config: Config) -> Layout:
         frame=frame,
         target=target,
         y=y,
-        classes=_public_classes(frame[target], rows, classes),
+        classes=_public_classes(frame[target], rows, classes, target in options.keep),
         class_labels=classes,
         rows=rows,
         kinds=kinds,
@@ -186,10 +186,11 @@ def _with_people_as_groups(layout: Layout) -> Layout:
     return replace(layout, group=name, roles=layout.roles | {name: "group"})
 
 
-def _public_classes(column: pd.Series, rows: Array, classes: list[str]) -> list[str]:
-    if not classes or column.dtype.kind == "f":
-        return classes
-    return public_names(classes, classes if holds_people(column) else rare_levels(column, rows))
+def _public_classes(column: pd.Series, rows: Array, classes: list[str], kept: bool) -> list[str]:
+    hidden = rare_levels(column, rows) if column.dtype.kind == "O" else frozenset()
+    if classes and not kept and holds_people(column):
+        hidden = frozenset(classes)
+    return public_names(str(column.name), classes, hidden, kept)
 
 
 def lag_correlation(values: Array) -> Array:

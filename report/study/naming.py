@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from report.linear.solvers import Array
-from report.study.people import is_contact
+from report.study.people import is_contact, points_to_someone
 
 FEWEST_NAMED = 5
 """A level with fewer rows may point to a person. Five is the usual rule in official statistics."""
@@ -23,9 +23,15 @@ def rare_levels(column: pd.Series, rows: Array) -> frozenset[str]:
     return frozenset(column.cat.categories[(counts > 0) & (counts < FEWEST_NAMED)])
 
 
-def public_names(levels: Iterable[str], hidden: Collection[str]) -> list[str]:
-    """Each level as it is; or a number, if it is hidden or is someone's address."""
-    return [
-        f"(#{place})" if level in hidden or is_contact(level) else level
-        for place, level in enumerate(levels, 1)
-    ]
+def public_names(
+    column: str, levels: Iterable[str], hidden: Collection[str], kept: bool
+) -> list[str]:
+    """Each level as it is; or a number, if it is hidden or points to someone.
+
+    A user who has `kept` the column has said that what looks like names and houses are none.
+    """
+
+    def private(level: str) -> bool:
+        return level in hidden or (is_contact(level) if kept else points_to_someone(level, column))
+
+    return [f"(#{place})" if private(level) else level for place, level in enumerate(levels, 1)]

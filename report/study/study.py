@@ -132,7 +132,7 @@ def build_study(dataset: Dataset, config: Config) -> Study:
         roles |= {name: "leak" for name in leaks if name not in config.data.keep}
 
     rare = {name: rare_levels(frame[name], layout.rows) for name in features("category")}
-    encoder = learn_encoder(frame, train, features("number"), rare)
+    encoder = learn_encoder(frame, train, features("number"), rare, config.data.keep)
     _check_size(len(frame), len(encoder.terms), config.read.max_cells)
     return Study(
         layout, plan, encoder, y, center, scale, roles, alone,

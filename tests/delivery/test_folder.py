@@ -131,3 +131,10 @@ def test_racing_runs_leave_one_runs_files():
         for _ in range(30):
             list(pool.map(lambda results: report.publish(results, OUT, format="none"), rivals))
             assert contents() in wholes
+
+
+def test_a_report_on_another_table_of_the_same_file_is_kept():
+    Path("both.csv").write_text("\n".join(Path(n).read_text() for n in ("first.csv", "second.csv")))
+    for option in ("last_row=201", "header_row=203"):
+        assert execute(["run", "both.csv", *QUICK, option]) == 0
+    assert len(list(OUT.glob("earlier/*/results.json"))) == 1

@@ -10,6 +10,7 @@ from tests.tables import as_classes, confirmed, found, linear_table, quick, role
 FIRST = ["Olivia", "Rahul", "Mateo", "Sarah", "Chinedu", "Hannah", "David", "Priya"]
 LAST = ["Smith", "Patel", "Garcia", "Okafor", "Müller"]
 KOREAN = ["민준", "서연", "지훈", "하은", "도윤", "수빈", "예린", "현우"]
+ROMANISED = ["Min-jun", "Seo-yeon", "Ji-hoon", "Wei", "Ha-eun", "Do-yun"]
 NAMES = [f"{first} {last}" for first in FIRST for last in LAST]
 PEOPLE = {
     "a": [f"user{at}@example.com" for at in range(40)],
@@ -22,6 +23,10 @@ PEOPLE = {
     "h": NAMES,
     "i": [", ".join(name.upper().split()[::-1]) for name in NAMES],
     "j": [last + first for last in "김이박최정" for first in KOREAN],
+    "k": [f"영업팀 {last}{first}님" for last in "김이박최윤" for first in KOREAN],
+    "l": [f"{name} ({at})" if at % 2 else f"{at} - {name}" for at, name in enumerate(NAMES)],
+    "m": [f"{last} {first}" for last in ("Kim", "Choi", "Wang", "Park") for first in ROMANISED],
+    "n": [f"서울 강남구 역삼동 {at}-8" for at in range(100, 140)],
     "customer": [f"Xq{at}z" for at in range(40)],
     "Last Name": [f"Xq{at}z" for at in range(40)],
     "mobile": [4_155_550_100 + 7 * at for at in range(40)],
@@ -53,7 +58,13 @@ def test_people_who_recur_are_groups_and_are_never_named(name, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "labels"), [("salesRep", NAMES[::16]), ("x", FIRST[3:8:3] + NAMES[:6])]
+    ("name", "labels"),
+    [
+        ("salesRep", NAMES[::16]),
+        ("manager", ["Иванов Иван", "Петрова Анна", "Смирнов Олег"]),
+        ("agent", ["佐藤 太郎", "王伟", "李娜"]),
+        ("x", FIRST[3:8:3] + NAMES[:6]),
+    ],
 )
 def test_a_few_people_are_allowed_for_and_cost_no_skill(name, labels, tmp_path):
     frame = with_levels(name, labels)
@@ -77,6 +88,12 @@ def test_dated_rows_of_people_name_nobody(tmp_path):
     [
         ("customer", ["Retail", "Wholesale", "Online"]),
         ("owner", ["First Owner", "Second Owner", "Third Owner"]),
+        ("who", ["man", "woman", "child"]),
+        ("user", ["Free", "Pro", "Max"]),
+        ("driver", ["Price", "Quality", "Service"]),
+        ("plan", ["4 Wheel Drive", "2 Lane Road", "2 bed terrace"]),
+        ("part", ["100-200-3001", "100-200-3002", "1.0.2.3"]),
+        ("town", ["Austin", "Charlotte", "Dallas", "Madison", "Victoria"]),
         ("student", ["Yes", "No"]),
         ("phone", ["Apple", "Samsung", "Other"]),
         ("city", ["Austin", "Charlotte", "Denver", "San Jose", "New York", "Boston"]),
@@ -102,8 +119,8 @@ def test_ames_keeps_its_neighbourhoods(data):
 
 
 def test_keep_restores_names_but_no_address(tmp_path):
-    brands = quick(with_levels("brand", NAMES[:6]), keep="brand")
-    assert f"brand={NAMES[0]}" in brands.methods["full"].coefficients
+    brands = quick(with_levels("label", NAMES[:6]), keep="label")
+    assert f"label={NAMES[0]}" in brands.methods["full"].coefficients
     frame = with_levels("email", PEOPLE["a"][:8])
     results = quick(frame, keep="email")
     assert "email" in confirmed(results) and "example.com" not in shared_text(results, tmp_path)
@@ -112,9 +129,11 @@ def test_keep_restores_names_but_no_address(tmp_path):
 
 
 def test_an_address_among_ordinary_levels_is_not_named(tmp_path):
-    results = quick(with_levels("source", ["ann@example.com", "search", "shop", "radio"]))
+    results = quick(
+        with_levels("source", ["ann@example.com", "James Smith", "search", "shop", "radio"])
+    )
     text = shared_text(results, tmp_path)
-    assert "search" in text and "example.com" not in text
+    assert "search" in text and "example.com" not in text and "Smith" not in text
 
 
 @pytest.mark.parametrize("classes", [False, True])

@@ -48,11 +48,6 @@ def comparable(bars: pd.DataFrame, *, dividends: bool) -> pd.DataFrame:
     return restated
 
 
-def usual(values: pd.Series) -> pd.Series:
-    """The median of the last quarter's values before each bar."""
-    return values.where(values > 0).rolling(60, min_periods=5).median().shift()
-
-
 def percent_change(end: pd.Series, start: pd.Series) -> pd.Series:
     """Undefined where either price is not positive, as oil's was in April 2020."""
     return (100 * (end / start - 1)).where((end > 0) & (start > 0))

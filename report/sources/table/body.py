@@ -35,7 +35,12 @@ BATCH_CELLS, BATCH_CHARACTERS = 500_000, 10_000_000
 FOOT_ROWS = 100
 NOTE_ROWS = 10
 
-_NOTE = r"(?i)[*#©※†]|```|\(\w\) |(sources?|notes?|출처|자료|주\d?|단위) ?[:)：]"
+_WORDED_NOTE = r"(?i:sources?|notes?|출처|자료|주\d?|단위) ?[:)：]"
+_NOTE = rf"[*#©※†]|```|\(\w\) |{_WORDED_NOTE}"
+_STATISTIC = (
+    r"(?i)(average|mean|median|(min|max)(imum)?|s\.?[de]\.?|std\.? ?(dev\w*)?|stdev|count"
+    r"|standard deviation|variance|평균|중앙값|최[소대솟댓]값?|표준편차)[.:]?"
+)
 _TOTAL = rf"(?i)({TOTAL}):?"
 _NUMBERED_NOTE = r"\(?\w{1,2}[.)]? (\S+ ){3}"
 _MEAN = r"(?i)(average|mean|평균):?"
@@ -157,11 +162,9 @@ def _row(body: Body, at: int) -> Row:
 def _refuse_second_table(body: Body, header: Header, empty: Mask, keep: Mask) -> None:
     """After an empty row, and perhaps a title: a row of names, and then values again."""
     survey = header.survey
-    # In a file with an empty line after each row, one stray word is not yet a row of names.
-    fewest_words = 1 if len(survey.kinds) == 1 and 3 * empty.sum() < len(empty) else 2
     for gap in np.flatnonzero(empty[:-1] & ~empty[1:])[:FOOT_ROWS].tolist():
-        names = None
-        for at in gap + 1 + np.flatnonzero(keep[gap + 1 : gap + 1 + NOTE_ROWS]):
+        names, titled = None, False
+        for at in gap + 1 + np.flatnonzero(~empty[gap + 1 : gap + 1 + NOTE_ROWS]):
             row = _row(body, at)
             values, words = survey.tally(row)
             if names is not None and values:
@@ -169,8 +172,14 @@ def _refuse_second_table(body: Body, header: Header, empty: Mask, keep: Mask) ->
                 raise _second_table(header.start + names + 1, header.start + last + 1)
             if values:
                 break
-            if names is None and words >= fewest_words and count_filled(row) > 1:
+            # Without a title, one word may be a stray one, and the same names a new page.
+            if (
+                names is None
+                and count_filled(row) > 1
+                and (words if titled else words > 1 and keep[at])
+            ):
                 names = at
+            titled = titled or (count_filled(row) == 1 and kind_of(max(row)) == "word")
 
 
 def _second_table(names: int, last_of_first: int) -> UserError:
@@ -183,6 +192,8 @@ def _second_table(names: int, last_of_first: int) -> UserError:
 def _drop_foot(body: Body, header: Header, keep: Mask, options: ReadOptions, log: Log) -> None:
     """Drops totals and notes, from the last row up to the first that is neither."""
     survey = header.survey
+    last_labels = (_row(body, at)[0] for at in np.flatnonzero(keep)[-NOTE_ROWS:])
+    statistics = len({label for label in last_labels if re.fullmatch(_STATISTIC, label)})
     for at in np.flatnonzero(keep)[:0:-1][:FOOT_ROWS].tolist():
         row = _row(body, at)
         values, words = survey.tally(row)
@@ -193,12 +204,14 @@ def _drop_foot(body: Body, header: Header, keep: Mask, options: ReadOptions, log
         is_total = re.fullmatch(_TOTAL, label) or (
             re.fullmatch(_MEAN, label) and _may_be_mean(body, at, place)
         )
+        is_total = is_total or (re.fullmatch(_STATISTIC, label) and statistics > 1)
         if values and is_total and options.drop_totals and _occurs_once(label, body.columns[place]):
             log.note("totals", count=1)
         elif (
             (narrow and words and not values)
             or (narrow and set_apart and not values and kind_of(label) == "word")
             or (narrow and numbered and not keep[max(at - FOOT_ROWS, 0) : at].all())
+            or (narrow and re.match(_WORDED_NOTE, label))
             or (re.match(_NOTE, label) and (words >= max(values, 1) or (narrow and not values)))
             or (label.endswith(":") and count_filled(row) < 3 and kind_of(label) == "word")
         ):

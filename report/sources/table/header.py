@@ -3,12 +3,12 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import accumulate, pairwise, takewhile
 
 from report.config.reading import ReadOptions
 from report.errors import UserError
 from report.sources.table.dates import is_date_name
-from report.sources.table.headings import column_names
+from report.sources.table.headings import carried, column_names
 from report.sources.table.log import Log
 from report.sources.table.numbers import BOUND
 from report.sources.table.survey import SEEN_COLUMNS, Row, Survey, count_filled, is_foreign, kind_of
@@ -120,8 +120,12 @@ def _heads_periods(head: list[Row], at: int, survey: Survey) -> bool:
         return False
     if at + 1 < len(head) and (below := survey.tally(head[at + 1])).words > 1 and not below.values:
         return True
-    over = [head[at - 1][place] for place in survey.kinds if at and place < len(head[at - 1])]
-    return any(over) and len(set(over) - {""}) < len(survey.kinds) and len(over) > 1
+    places = [
+        place for place in survey.kinds if at and place < min(map(len, head[at - 1 : at + 1]))
+    ]
+    over, under = ([head[row][place] for place in places] for row in (at - 1, at))
+    told_apart = len(set(zip(accumulate(over, carried), under, strict=True))) == len(places)
+    return any(over) and len(set(over) - {""}) < len(places) and told_apart
 
 
 def _continues_header(head: list[Row], names: int, at: int, survey: Survey) -> bool:

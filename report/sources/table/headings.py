@@ -17,9 +17,10 @@ def column_names(
     over, under = others[: len(above)], others[len(above) :]
     unnamed = [at for at in used if at < width and not names[at]]
     # Merged cells leave a row with blanks that only another row fills.
-    takes_above = bool(over) and _fills_blanks(over[0], unnamed)
+    fillers = (depth for depth, other in enumerate(over, 1) if _fills_blanks(other, unnamed))
+    takes_above = max(fillers, default=0)
     if takes_above or any(other[at] for other in under for at in unnamed if at):
-        names, joined = _stacked([*over[:takes_above], names, *under]), int(takes_above)
+        names, joined = _stacked([*over[:takes_above][::-1], names, *under]), takes_above
         log.note("joined_names")
     else:
         names, joined = _told_apart(names[: len(row)], over, under, log)
@@ -56,7 +57,7 @@ def _stacked(levels: list[Row]) -> list[str]:
     return [" ".join(path) for path in paths]
 
 
-def _carried(last: str, cell: str) -> str:
+def carried(last: str, cell: str) -> str:
     """A merged cell has its text in its first column only."""
     return cell or last
 
@@ -66,7 +67,7 @@ def _told_apart(names: Row, over: list[Row], under: list[Row], log: Log) -> tupl
     joined = 0
     for depth, other in [*((0, row) for row in under), *enumerate(over, 1)]:
         counts = Counter(names)
-        parts = list(accumulate(other, _carried)) if depth else other
+        parts = list(accumulate(other, carried)) if depth else other
         longer = [
             " ".join((part, name) if depth else (name, part)).strip()
             if name and counts[name] > 1

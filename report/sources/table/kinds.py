@@ -102,7 +102,7 @@ def _column(
         labels = pd.Series(column).astype("str").str.removesuffix(".0")
         column = pa.chunked_array([pa.array(labels, pa.string())])
     if options.missing:
-        column, marked = missing.without_given_marks(trimmed(column), options)
+        column, marked = missing.without_given_marks(name, trimmed(column), options)
         missing.note_marks(name, marked, log)
     if name in options.text:
         return category(name, trimmed(column), options, log)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from report.config.reading import ReadOptions
 from report.labels import label_key
-from report.sources.table.cells import Floats, Text, blank_out, flags
+from report.sources.table.cells import Floats, Text, blank_out, flags, matches
 from report.sources.table.log import Log
 
 IN_TEXT = frozenset(
@@ -33,11 +33,13 @@ def without_marks(text: Text, marks: Iterable[str]) -> tuple[Text, Text]:
     return blank_out(text, flags(marked)), text.filter(marked)
 
 
-def without_given_marks(text: Text, options: ReadOptions) -> tuple[Text, Text]:
+def without_given_marks(name: str, text: Text, options: ReadOptions) -> tuple[Text, Text]:
     """The same for `read.missing`, in whatever case or width a mark is typed."""
-    keys = set(map(label_key, options.missing))
-    cells = text.unique().drop_null().to_pylist() if keys else []
-    return without_marks(text, [cell for cell in cells if label_key(cell) in keys])
+    marks, keys = set(options.missing), set(map(label_key, options.missing))
+    if marks and name not in options.text:
+        words = text.filter(~matches(text, r"^-?\d")).unique().drop_null()
+        marks |= {word for word in words.to_pylist() if label_key(word) in keys}
+    return without_marks(text, marks)
 
 
 def note_marks(name: str, marked: Text, log: Log) -> None:

@@ -32,6 +32,7 @@ class NumberColumn:
 
     decimal_comma: bool
     had_words: bool
+    unit: str
     codes: tuple[float, ...]
     low: float
     high: float
@@ -62,6 +63,9 @@ class RowReader:
             for one in decisions
             if one.code == "sentinel"
         }
+        units = {
+            name: str(d.facts["unit"]) for d in decisions if d.code == "unit" for name in d.columns
+        }
         commas, wordy = decided("decimal_comma"), decided("stray_words")
         columns: dict[str, NumberColumn | LabelColumn] = {}
         for name in names:
@@ -74,6 +78,7 @@ class RowReader:
             columns[name] = NumberColumn(
                 decimal_comma=options.decimal == "," or comma,
                 had_words=name in wordy,
+                unit=units.get(name, ""),
                 codes=tuple(code for code, where in codes.items() if name in where),
                 low=np.fmin.reduce(values),
                 high=np.fmax.reduce(values),
@@ -81,7 +86,7 @@ class RowReader:
         return cls(options, columns, frozenset(codes))
 
     def __call__(self, rows: pd.DataFrame, names: list[str]) -> pd.DataFrame:
-        """These columns, found by name and typed as they were in the table."""
+        """These columns, found by name and typed as they were in the table; any other as labels."""
         cells = frame_cells(rows, self.options, Log())
         given = self._renamed(unique_names(cells.names, {}, Log()))
         places = {folded(name): at for at, name in enumerate(given)}
@@ -90,7 +95,7 @@ class RowReader:
         for name in names:
             if (at := places.get(name, places.get(folded(name)))) is None:
                 raise UserError(f"The model needs the column {name!r}.")
-            kind, column = self.columns[name], cells.columns[at]
+            kind, column = self.columns.get(name, LabelColumn([], None)), cells.columns[at]
             if isinstance(kind, LabelColumn):
                 typed[name] = self._labels(name, column, kind)
             else:
@@ -119,13 +124,20 @@ class RowReader:
         return np.where(np.isinf(values) | np.isin(values, codes), np.nan, values)
 
     def _written_numbers(self, name: str, text: Text, kind: NumberColumn) -> Floats:
-        text, _ = missing.without_given_marks(bare_marks(trimmed(text)), self.options)
+        text, _ = missing.without_given_marks(name, bare_marks(trimmed(text)), self.options)
         text, _ = missing.without_marks(text, missing.AMONG_VALUES)
-        percent = self.options.percent or "points"
+        if not filled(text).any():
+            return np.full(len(text), np.nan)
+        for truth, digit in {"(?i)^true$": "1", "(?i)^false$": "0"}.items():
+            text = pc.replace_substring_regex(text, truth, digit)
+        if kind.unit:
+            text = pc.replace_substring_regex(text, f" ?{re.escape(kind.unit.strip())}$", "")
+        trial, percent = Log(), self.options.percent or "points"
         forced = self.options.model_copy(update={"numbers": (name,), "percent": percent})
-        numbers = plain_numbers(text) or written_numbers(name, text, forced, Log())
+        numbers = plain_numbers(text) or written_numbers(name, text, forced, trial)
         assert numbers is not None
-        if np.isnan(numbers.values).all() and filled(text).any() and not kind.had_words:
+        other_unit = any(decision.code == "unit" for decision in trial.decisions())
+        if other_unit or (np.isnan(numbers.values).all() and not kind.had_words):
             raise UserError(
                 f"Column {name!r} must hold numbers, not {example(text, filled(text))}."
             )
@@ -137,6 +149,8 @@ class RowReader:
         # pandas reads the label 005930 as the number 5930.
         known = {label_key(label).lstrip("0"): label for label in kind.labels}
         known |= {label_key(label): label for label in kind.labels}
+        if known.keys() == {"true", "false"}:
+            known |= {"1": known["true"], "": known["false"]}
         exact = set(kind.labels)
         marks = {"", "NA", *missing.IN_TEXT}
         given_marks = set(map(label_key, self.options.missing))
@@ -155,7 +169,7 @@ class RowReader:
         text = _as_text(column)
         cells = text.unique()
         labels = pa.array(list(map(label, cells.to_pylist())), pa.string())
-        as_written = self.options.model_copy(update={"text": (name,)})
+        as_written = self.options.model_copy(update={"text": (name,) if kind.labels else ()})
         read = labels.take(pc.index_in(text, cells, skip_nulls=False))
         return category(name, read, as_written, Log())
 

@@ -142,7 +142,7 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
             )
         log.note("percent", name, fraction=options.percent == "fraction")
     if unit:
-        log.note("unit", name)
+        log.note("unit", name, unit=unit)
     if currencies := frozenset(found - {"%"}):
         log.note("currency", name, marks=currencies)
     log.note("brackets", name, count=int((brackets & read).sum()))

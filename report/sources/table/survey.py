@@ -116,4 +116,7 @@ def is_foreign(row: Row, below: list[Row]) -> bool:
         elif kind_of(cell) == "word" and cell not in seen and len(seen) <= seen.total() / 4:
             chance *= (sum(count == 1 for count in seen.values()) + 1) / (seen.total() + 1)
             strangers += 1
-    return strangers > 0 and chance < UNLIKELY
+    words = [cell for cell in row[:SEEN_COLUMNS] if cell]
+    # A real row may have a few rare labels, but it has its id, and they are not one word.
+    like_header = not row[0] or len(set(words)) < len(words) or strangers > 3
+    return strangers > 0 and like_header and chance < UNLIKELY

@@ -5,26 +5,28 @@ import pandas as pd
 
 from report.sources.table.cells import Floats, Mask
 from report.sources.table.log import Log
+from report.sources.table.outline import heading_rows, with_headings_as_labels
+from report.sources.table.subtotals import ROUNDING, leading_totals
 
 SEEN_COLUMNS = 20
 MOST_LEVELS = 3
 """Of subtotals within subtotals, the grand total included."""
-ROUNDING = 2e-3
-"""Published parts are rounded, so they may miss their total by this share."""
 FEWEST_VALUES = 10
 """Among fewer different values, as in ratings or waves 1, 2, 3, sums fit by chance or design."""
 
 TOTAL = (
     r"(grand |sub-? ?)?totals?|sum|summe|gesamt|(gesamt)?ergebnis"
-    r"|[합총소] ?계|총합계?|계|[合総总小][計计]"
+    r"|[합총소] ?계|총합계?|계|[合総总小集][計计]|汇总"
 )
 _TOTAL_LABEL = rf"((.* )?({TOTAL}|요약):?$|(sub-?)?totals?\b)"
 
 
 def without_totals(frame: pd.DataFrame, log: Log) -> pd.DataFrame:
-    for find in (_labelled_totals, _subtotals, _grand_total):
+    for find in (_labelled_totals, _subtotals, heading_rows, _grand_total):
         if (totals := find(frame)).any():
             log.note("totals", count=int(totals.sum()))
+            if totals[0] and totals.sum() > 1 and find is not _labelled_totals:
+                frame = with_headings_as_labels(frame, totals, log)
             frame = frame[~totals].reset_index(drop=True)
             for name in frame.select_dtypes("category"):
                 frame[name] = frame[name].cat.remove_unused_categories()
@@ -41,20 +43,16 @@ def _amounts(frame: pd.DataFrame) -> list[Floats]:
 
 
 def _labelled_totals(frame: pd.DataFrame) -> Mask:
-    """Rows called Total or East Total, if their amounts or their blank labels bear that out."""
+    """Rows called Total or East Total, if their amounts or their places bear that out."""
     totals, labels = np.zeros(len(frame), dtype=bool), _columns(frame, "O")
     for column in labels:
         names = column.cat.categories
         named = column.isin(names[names.str.match(_TOTAL_LABEL, case=False)]).to_numpy() & ~totals
         parts = ~named & ~totals
-        if (
-            named.any()
-            and parts.any()
-            and (
-                any(_sum_up(values[named], values[parts]) for values in _amounts(frame))
-                or any(_blank_only_in(named, parts, other.isna().to_numpy()) for other in labels)
-            )
-        ):
+        if not named.any() or not parts.any():
+            continue
+        adds_up = any(_sum_up(values[named], values[parts]) for values in _amounts(frame))
+        if adds_up or _close_their_runs(column, named, labels):
             totals |= named
     return totals
 
@@ -70,9 +68,15 @@ def _sum_up(totals: Floats, parts: Floats) -> bool:
     return bool(larger and np.isclose(levels, whole, rtol=ROUNDING / 4).any())
 
 
-def _blank_only_in(named: Mask, parts: Mask, blank: Mask) -> bool:
-    """A total of averages adds up nothing, but it has no item of its own either."""
-    return bool(blank[named].all() and not blank[parts].any() and named.sum() < parts.sum())
+def _close_their_runs(column: pd.Series, named: Mask, labels: list[pd.Series]) -> bool:
+    """A total of averages adds up nothing. But it has no item of its own, and it names its run."""
+    if not any((other.isna().to_numpy() == named).all() for other in labels):
+        return False
+    latest = column.mask(named).ffill()[named]
+    names_run = (
+        str(total).startswith(f"{run} ") for total, run in zip(column[named], latest, strict=True)
+    )
+    return sum(names_run) >= max(2, named.sum() - 1)
 
 
 def _subtotals(frame: pd.DataFrame) -> Mask:
@@ -83,36 +87,10 @@ def _subtotals(frame: pd.DataFrame) -> Mask:
             continue
         for depth in range(MOST_LEVELS, 0, -1):
             for order in (slice(None), slice(None, None, -1)):
-                if found := _leading_totals(values[order], depth):
+                if found := leading_totals(values[order], depth):
                     totals[order][found] = True
                     return totals
     return totals
-
-
-def _leading_totals(values: Floats, depth: int) -> list[int]:
-    """The places of the totals, if each stands before its parts, `depth` levels deep."""
-    sums: list[int] = []
-    # Totals of one part. They are no evidence, since any row may equal the next.
-    copies: list[int] = []
-
-    def end_of_run(start: int, depth: int) -> int | None:
-        at, left, parts = start + 1, float(values[start]), 0
-        # A part belongs to the run while it brings the sum nearer to the total.
-        while at < len(values) and abs(left - (part := np.nan_to_num(values[at]))) <= abs(left):
-            left, parts = left - part, parts + (part != 0)
-            if (end := at + 1 if depth == 1 else end_of_run(at, depth - 1)) is None:
-                return None
-            at = end
-        (sums if parts > 1 else copies).append(start)
-        hopeless = len(copies) > len(sums) + FEWEST_VALUES
-        return at if abs(left) <= ROUNDING * values[start] and not hopeless else None
-
-    end: int | None = 0
-    while end is not None and end < len(values):
-        end = end_of_run(end, depth) if values[end] > 0 else None
-    different = len(set(values[sums]))
-    proven = end is not None and different > max(1, len(copies), len(sums) / 2)
-    return sums + copies if proven else []
 
 
 def _grand_total(frame: pd.DataFrame) -> Mask:

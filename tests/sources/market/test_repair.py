@@ -14,7 +14,7 @@ NOW = "2024-09-23T08:00-04:00"
 
 def clean(seed=0, ticker="X"):
     bars = walk(sessions(ticker, "2023-09-01", "2024-09-20"), seed)
-    volume = np.random.default_rng(seed).integers(800_000, 1_300_000, len(bars))
+    volume = np.random.default_rng(seed).uniform(800_000, 1_300_000, len(bars)).round()
     return bars.assign(**{"Adj Close": bars["Close"], "Volume": volume})
 
 
@@ -89,13 +89,14 @@ def test_no_single_wrong_bar_moves_the_interval(study, factor, columns):
         assert noticed(found) == {("bad_bar", bars.index[-3])}
 
 
-def test_an_impossible_last_bar_is_left_out(study):
+@pytest.mark.parametrize("factor", [5000, 10, 0.1])
+def test_an_impossible_last_bar_is_left_out(study, factor):
     bars = clean()
-    found = study(scaled(bars, [-1], [*PRICES, "Adj Close"], 5000))
+    found = study(scaled(bars, [-1], [*PRICES, "Adj Close"], factor))
     assert noticed(found) == {("bad_bar", bars.index[-1]), ("stale", bars.index[-2])}
 
 
-@pytest.mark.parametrize("left", [0.5, 0.25, 0.1, 0.05])
+@pytest.mark.parametrize("left", [0.5, 0.25, 0.1, 0.05, 0.01])
 @pytest.mark.parametrize("ago", [1, 5])
 @pytest.mark.parametrize("adjusted", [True, False])
 def test_a_real_crash_stays_a_crash(study, left, ago, adjusted):
@@ -161,3 +162,37 @@ def test_real_prices_need_no_repair(data):
     for path in (data / "prices").glob("*.csv"):
         found = dataset("2027-01-01T00:00Z", target=path.stem, prices=path.parent, years=30)
         assert not [notice for notice in found.quoted.market.notices if notice.is_repair], path.stem
+
+
+def test_a_collapse_within_the_day_is_no_change_of_unit(study):
+    bars = scaled(scaled(clean(), [-1], ["Low", "Close", "Adj Close"], 0.011), [-1], ["Volume"], 8)
+    found = study(bars)
+    assert found.market.quotes[0].close == bars["Close"].iloc[-1] and not found.market.notices
+
+
+def test_a_recorded_split_of_one_for_a_hundred_is_no_change_of_unit(study):
+    bars = scaled(scaled(clean(), slice(None, -5), PRICES, 0.01), slice(-5, None), ["Volume"], 0.25)
+    found = study(bars)
+    assert found.market.quotes[0].close == bars["Close"].iloc[-1]
+    assert noticed(found) == {("split", bars.index[-5])}
+
+
+def test_unsound_adjusted_closes_still_tell_their_splits(study):
+    bars = scaled(scaled(clean(), slice(None, -9), PRICES, 2), [-9], ["Volume"], 20)
+    found = study(scaled(bars, [20], ["Adj Close"], -0.001))
+    assert found.volatility == approx(study(clean()).volatility)
+
+
+def test_a_split_on_a_busy_day_is_known_by_its_calm_range(study):
+    bars = scaled(scaled(clean(), slice(None, -2), [*PRICES, "Adj Close"], 4), [-2], ["Volume"], 25)
+    assert noticed(study(bars)) == {("split", bars.index[-2])}
+
+
+def test_the_fall_after_a_real_spike_is_no_split(study):
+    bars = scaled(scaled(clean(), [-5], [*PRICES, "Adj Close"], 3), [-5], ["Volume"], 20)
+    assert not study(bars).market.notices
+
+
+def test_a_typo_among_closes_alone_is_left_out(study):
+    bars = scaled(clean(), [-3], ["Close"], 0.6)[["Close"]]
+    assert noticed(study(bars)) == {("bad_bar", bars.index[-3])}

@@ -1,3 +1,5 @@
+import statistics
+
 import pytest
 
 from report.errors import UserError
@@ -261,3 +263,62 @@ def test_a_product_called_total_is_data(read):
 def test_gaps_in_a_first_column_are_not_filled(read):
     rows = [f"{['a', '', '', 'b', '', 'a'][at % 6]},{'xy'[at % 2]},{at * at}" for at in range(30)]
     assert read("\n".join(["kind,side,n", *rows])).frame["kind"].isna().sum() == 15
+
+
+@pytest.mark.parametrize("label", ["Total", "Total knee replacement", "Lump sum"])
+def test_a_label_like_total_beside_a_blank_is_data(read, label):
+    rows = [
+        f"{label},,{at * 37 % 101}" if at % 7 < 2 else f"Partial,left,{at * 37 % 101}"
+        for at in range(70)
+    ]
+    assert len(read("\n".join(["procedure,side,days", *rows])).frame) == 70
+
+
+@pytest.mark.parametrize("summary", [sum, statistics.mean, lambda values: ""])
+@pytest.mark.parametrize("layout", ["outline", "repeated", "compact"])
+def test_subtotals_above_their_items_become_a_column(read, summary, layout):
+    runs = {"East": [120, 45, 310], "West": [75, 260, 31], "North": [410, 18, 97]}
+    lines = ["label,n" if layout == "compact" else "region,item,n"]
+    for region, values in runs.items():
+        lead = {"outline": ",", "repeated": f"{region},", "compact": ""}[layout]
+        lines += [f"{region}{',' * (1 + bool(lead))}{summary(values)}"]
+        lines += [f"{lead}{item},{value}" for item, value in zip("abc", values, strict=True)]
+    expected = [[r, item, n] for r, run in runs.items() for item, n in zip("abc", run, strict=True)]
+    assert read("\n".join(lines)).frame.to_numpy().tolist() == expected
+
+
+PLAIN = "".join(f"p{at},{at * at % 23},{at % 5}\n" for at in range(16))
+
+
+@pytest.mark.parametrize("foot", ["\nMean,9,2\nSD,7,1\nMin,0,0\nMax,18,4\n", "Source: ONS,2024,\n"])
+def test_statistics_and_a_dated_source_are_no_data(read, foot):
+    assert len(read(f"who,a,b\n{PLAIN}{foot}").frame) == 16
+
+
+def test_the_same_names_under_a_new_title_are_a_second_table(read):
+    with pytest.raises(UserError, match="second table starts at row 21"):
+        read(f"Men\nwho,a,b\n{PLAIN}\nWomen\nwho,a,b\n{PLAIN}")
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("name,score\n" + "al,1\ncy,4\n" * 9 + "\nbob,absent\ndi,2\ned,9\n", 21),
+        ("year,year\n2010,2010\n" + "1.5,2.5\n" * 9, 10),
+        ("a,b\nodd,rare\n" + "x,y\nz,w\n" * 30, 61),
+    ],
+)
+def test_an_unusual_row_is_still_data(read, text, rows):
+    assert len(read(text).frame) == rows
+
+
+def test_a_few_events_beside_a_cycle_are_not_filled_down(read):
+    events = {0: "launch", 17: "sale", 40: "strike"}
+    rows = [f"{events.get(at, '')},{at % 24},{at * at % 31}" for at in range(60)]
+    assert read("\n".join(["event,hour,n", *rows])).frame["event"].count() == 3
+
+
+def test_a_name_merged_down_three_header_rows(read):
+    head = "Region,2022,,,,2023,,,\n,Men,,Women,,Men,,Women,\n," + ",".join("npnpnpnp")
+    names = list(read(head + "\nEast,1,2,3,4,5,6,7,9" * 3).frame)
+    assert (names[0], names[1], names[-1]) == ("Region", "2022 Men n", "2023 Women p")
