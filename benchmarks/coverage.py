@@ -16,8 +16,9 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from report import pipeline
 from report.config.load import load_config
+from report.market.forecast import analyze_market
+from report.market.table import TIME, load_table
 
 FIRST_ROWS = 500
 BOUNDS = (0.87, 0.93)
@@ -27,22 +28,22 @@ def walk_forward(folder: Path, ticker: str, every: int) -> pd.DataFrame:
     """For each session: whether its close was inside the interval, and the volatility before it."""
     now = datetime.now(UTC)
     market = {"market.target": ticker, "market.tickers": "SPY", "market.prices": folder}
-    whole = pipeline.load_dataset(load_config(None, market | {"market.start": "2015-01-01"}), now)
-    frame, quoted = whole.frame, whole.quoted
+    whole = load_table(load_config(None, market | {"market.start": "2015-01-01"}), now)
+    frame = whole.dataset.frame
     inside = []
     for first in range(FIRST_ROWS, len(frame), every):
-        end = frame[quoted.time][first - 1].date()
+        end = frame[TIME][first - 1].date()
         config = load_config(None, market | {"market.end": end, "study.jobs": 1})
-        known = pipeline.load_dataset(config, now)
-        results = pipeline.analyze(known, config)
+        known = load_table(config, now)
+        results = analyze_market(known, config)
         forecast, rows = results.forecast, frame.index[first : first + every]
         expected = 0.0
         if forecast.method != "baseline":
-            expected = results.estimator.predict(frame.loc[rows, known.quoted.upcoming.columns])
-        reach = np.log(forecast.high / forecast.value) / known.quoted.volatility
-        miss = np.log((100 + frame[quoted.target][rows]) / (100 + expected)).abs()
-        inside.append(miss <= reach * quoted.moves["volatility"][rows])
-    return pd.concat(inside).to_frame("inside").join(quoted.moves["volatility"])
+            expected = results.estimator.predict(frame.loc[rows, known.dataset.upcoming.columns])
+        reach = np.log(forecast.high / forecast.value) / known.volatility
+        miss = np.log((100 + frame[whole.target][rows]) / (100 + expected)).abs()
+        inside.append(miss <= reach * whole.moves["volatility"][rows])
+    return pd.concat(inside).to_frame("inside").join(whole.moves["volatility"])
 
 
 def main() -> int:

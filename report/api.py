@@ -10,12 +10,12 @@ from typing import Any
 
 import pandas as pd
 
-from report import pipeline, results
+from report import jobs, pipeline, results
 from report.config.load import keyword_overrides, load_config, load_source
 from report.delivery.folder import check_folder, write_files
 from report.errors import UserError
 from report.render import Renderer, exports, file_names, html, summary
-from report.sources.table import from_frame
+from report.tables import from_frame
 
 Location = str | PathLike[str]
 
@@ -65,7 +65,7 @@ def analyze(
     Options are config keys, such as `holdout=0.2` or `methods=["lasso"]`, or whole sections and
     methods, such as `rfe={"n_features": 5}`.
     """
-    from report.analysis.workers import process_settings
+    from report.fitting.workers import process_settings
 
     overrides = keyword_overrides({"target": target, **options})
     if not isinstance(source, pd.DataFrame | str | PathLike):
@@ -75,11 +75,12 @@ def analyze(
         if isinstance(source, pd.DataFrame):
             config = load_config(None, overrides)
             dataset = from_frame(source, config.read)
+            found = pipeline.analyze(dataset, pipeline.with_columns_as_read(config, dataset))
         else:
             config = load_source(str(source), overrides)
-            pipeline.check(config)
-            dataset = pipeline.load_dataset(config, now or datetime.now(UTC))
-        return Results.model_construct(**dict(pipeline.analyze(dataset, config)))
+            jobs.check(config)
+            found = jobs.prepare(config, now or datetime.now(UTC))(None)
+    return Results.model_construct(**dict(found))
 
 
 def publish(results: results.Results, folder: Location, **options: Any) -> list[Path]:

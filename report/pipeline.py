@@ -3,66 +3,61 @@
 Each step loads its libraries only when it runs, so that a mistake is reported at once.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime
 from typing import TYPE_CHECKING
 
 from report.config import Config
 from report.errors import UserError
 
 if TYPE_CHECKING:
+    from report.analysis.assess import Assessment
     from report.dataset import Dataset
+    from report.fitting.workers import Progress
     from report.results import Results
 
 
 def check(config: Config) -> None:
-    """What can be checked beyond the config's own fields, before any data is read."""
+    """The methods' names and options, before any data is read."""
     from report.methods import configured_methods
 
     configured_methods(config)
 
 
-def load_dataset(config: Config, now: datetime) -> "Dataset":
+def load_dataset(config: Config) -> "Dataset":
+    from report.tables import from_frame, read_table
+
     data = config.data
-    if sum(source is not None for source in (data.path, data.sample, config.market)) != 1:
-        raise UserError("The config needs exactly one of data.path, data.sample and [market].")
-    if config.market:
-        from report.sources.market import market_dataset
-
-        return market_dataset(config, now)
-    from report.sources.table import from_frame, read_table
-
     if data.path:
         return read_table(data.path, config.read)
-    from report.sources.samples import load_sample
+    from report.tables.samples import load_sample
 
     dataset = from_frame(load_sample(str(data.sample)), config.read)
     return replace(dataset, source=dataset.source.model_copy(update={"name": data.sample}))
 
 
-def analyze(
-    dataset: "Dataset", config: Config, progress: Callable[[str, int, int], None] | None = None
-) -> "Results":
+def analyze(dataset: "Dataset", config: Config, progress: "Progress | None" = None) -> "Results":
+    """`config` must name the columns as the dataset has them: see `with_columns_as_read`."""
+    from report.results.implied import with_implied_findings
+
+    return with_implied_findings(assess(dataset, config, progress).results)
+
+
+def assess(dataset: "Dataset", config: Config, progress: "Progress | None") -> "Assessment":
+    from report.analysis import assess
     from report.methods import configured_methods
+    from report.tables import RowReader
 
-    methods, config = configured_methods(config), with_columns_as_read(config, dataset)
-    from report.analysis.assess import assess
-    from report.sources.table import RowReader
-
-    results = assess(dataset, config, methods, progress)
-    names = [column.name for column in results.data.columns if column.used]
-    reader = RowReader.like(dataset, config.read, [*names, results.data.target])
-    results.estimator.set_params(read=reader)
-    return results
+    assessment = assess.assess(dataset, config, configured_methods(config), progress)
+    data = assessment.results.data
+    names = [*(column.name for column in data.columns if column.used), data.target]
+    assessment.results.estimator.set_params(read=RowReader.like(dataset, config.read, names))
+    return assessment
 
 
 def with_columns_as_read(config: Config, dataset: "Dataset") -> Config:
-    from report.sources.table import find_column
+    from report.tables import find_column
 
-    columns, data, quoted = list(dataset.frame.columns), config.data, dataset.quoted
-    if quoted:
-        data = data.model_copy(update={"target": quoted.target, "time": quoted.time})
+    columns, data = list(dataset.frame.columns), config.data
     if data.target is None:
         shown = ", ".join(map(repr, columns[:12])) + (", …" if len(columns) > 12 else "")
         raise UserError(f"Name the column to explain with --target. The columns are {shown}.")

@@ -15,9 +15,9 @@ import pandas as pd
 import pytest
 
 from report.config.load import load_config
-from report.sources.market import market_dataset
-from report.sources.market.sessions import load_exchange
-from report.sources.market.symbols import calendar_name
+from report.market.prices.sessions import load_exchange
+from report.market.prices.symbols import calendar_name
+from report.market.table import load_table
 
 MORNING = "2024-09-23T07:30+09:00"
 """A Monday in Seoul, before the open."""
@@ -74,7 +74,7 @@ def market_config(**market):
 
 
 def dataset(now=MORNING, **market):
-    return market_dataset(market_config(**market), datetime.fromisoformat(now))
+    return load_table(market_config(**market), datetime.fromisoformat(now))
 
 
 def chart(bars, zone="Asia/Seoul", period=(0, 0)):
@@ -148,8 +148,8 @@ def yahoo(monkeypatch, tmp_path):
 
     monkeypatch.setattr(curl_cffi.requests.Session, "request", request)
     monkeypatch.setattr(yfinance.base, "_tz_info_fetch_ctr", 0)
-    monkeypatch.setattr("report.sources.market.yahoo.PAUSES", (0.001, 0.002))
-    monkeypatch.setattr("report.sources.market.yahoo.cache_folder", lambda: tmp_path)
+    monkeypatch.setattr("report.market.prices.yahoo.PAUSES", (0.001, 0.002))
+    monkeypatch.setattr("report.market.prices.yahoo.cache_folder", lambda: tmp_path)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     yield server

@@ -9,7 +9,7 @@ from pytest import approx
 import report
 from report.cli import execute
 from report.config.reading import ReadOptions
-from report.sources.table import read_table
+from report.tables import read_table
 from tests.documents import pdf_pages
 from tests.market_support import cache_home, own_cache  # noqa: F401
 

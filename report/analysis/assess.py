@@ -1,91 +1,77 @@
-"""From a dataset to its Results: run the methods, judge them, weigh the evidence, check it all."""
+"""From a dataset to Results: run the methods, compare them, decide the verdict and check it."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from report.analysis import records, scoring
-from report.analysis.checks import check_models, check_table, failure_of
-from report.analysis.checks.models import Judged
-from report.analysis.comparison import Judge, recommend
-from report.analysis.diagnostics import diagnose
-from report.analysis.estimator import hand_over
-from report.analysis.evidence import weigh_evidence
-from report.analysis.market import conclude
-from report.analysis.runner import Run, run_methods
-from report.analysis.workers import Progress, Workers, open_workers
+from report.analysis import records
+from report.analysis.estimator import as_estimator
+from report.checks import check_models, check_table, failure_of
+from report.checks.models import Evaluation
+from report.comparison import scoring
+from report.comparison.choice import Comparison, compare_models
 from report.config import Config
-from report.dataset import Dataset, Quoted
+from report.dataset import Dataset
+from report.fitting.runner import Run, run_methods
+from report.fitting.workers import Progress, Workers, open_workers
+from report.linear.arrays import Vector
 from report.methods import Method
 from report.results import Baseline, MethodResult, Results
-from report.results.implied import with_implied_findings
-from report.results.verdict import Verdict
+from report.results.exhibits import Exhibit
+from report.results.verdict import Finding, Verdict
 from report.study.models import LinearModel
 from report.study.sample import Sample, Sampler
 from report.study.study import Study, build_study
+from report.verdict import decide_features
+
+FEWEST_DIAGNOSED = 10
+
+
+@dataclass(frozen=True)
+class Assessment:
+    results: Results
+    upcoming: Vector | None
+    """For `Dataset.upcoming`: what the recommended method, refitted on all the rows, predicts."""
 
 
 def assess(
     dataset: Dataset, config: Config, methods: dict[str, Method], progress: Progress | None = None
-) -> Results:
+) -> Assessment:
     with open_workers(config.study.jobs, progress) as workers:
         return _assess(dataset, config, methods, workers)
 
 
 def _assess(
     dataset: Dataset, config: Config, methods: dict[str, Method], workers: Workers
-) -> Results:
-    returns = dataset.quoted is not None and dataset.quoted.returns
+) -> Assessment:
     study = build_study(dataset, config)
-    plan = study.plan
     sampler = Sampler(study, workers.map)
-    whole = sampler.sample(plan.train, "final")
-    evidence = workers.start(lambda: weigh_evidence(study, config.study.fdr, returns))
+    whole = sampler.sample(study.plan.train, "final")
+    evidence = workers.start(lambda: decide_features(study, config.study.fdr))
     runs = run_methods(study, sampler, whole, methods, workers)
-
     fits = _describe_fits(study, whole, runs)
-    predictions = {"baseline": scoring.predict_baseline(study, returns)}
+
+    predictions = {"baseline": scoring.predict_baseline(study)}
     predictions |= scoring.predict_methods(study, [run for run in runs if run.alive], workers)
     ran = {run.name: run for run in runs if run.alive}
-
-    # The choice is made on the folds. Test rows only ever score it.
-    on_folds = Judge.on(study, scoring.validation_rows(study), predictions["baseline"].cv)
-    sizes = {"baseline": 0.0} | {name: _size(run) for name, run in ran.items()}
-    rivals = {name: p.cv for name, p in predictions.items() if name == "baseline" or sizes[name]}
-    recommended, best, close = recommend(on_folds, rivals, sizes)
-    unseen = {name: p.test if len(plan.test) else p.cv for name, p in predictions.items()}
-    judge = Judge.on(study, plan.test, unseen["baseline"]) if len(plan.test) else on_folds
-
-    def outcome(run: Run) -> MethodResult:
-        if run.skipped:
-            return MethodResult(status="skipped", reason=run.skipped)
-        if run.failure:
-            return MethodResult(status="failed", reason=type(run.failure).__name__)
-        fit, scores = fits[run.name], scoring.score_parts(study, predictions[run.name])
-        scores["train"] |= fit.train
-        versus = judge.compare(unseen[run.name], unseen["baseline"])
-        return MethodResult.model_validate(dict(fit) | scores | {"versus_baseline": versus})
-
-    outcomes = {run.name: outcome(run) for run in runs}
+    comparison = compare_models(study, ran, predictions)
+    outcomes = {run.name: _outcome(study, run, fits, comparison) for run in runs}
     baseline = Baseline(
-        name=scoring.name_baseline(study, returns),
+        name=study.target.baseline_name(study.history),
         **scoring.score_parts(study, predictions["baseline"]),
     )
-    versus = outcomes[recommended].versus_baseline if recommended in ran else None
-    against_full = "full" in ran and recommended != "full"
     verdict = Verdict(
-        beats_baseline=versus is not None and versus.better,
-        recommended=recommended,
-        best=best,
-        versus_full=judge.compare(unseen[recommended], unseen["full"]) if against_full else None,
+        beats_baseline=comparison.beats_baseline,
+        recommended=comparison.recommended,
+        best=comparison.best,
+        versus_full=comparison.versus_full,
         **evidence(),
     )
-    findings = check_table(study)
-    findings += check_models(Judged(study, ran, outcomes, baseline, verdict, close, findings))
-    try:
-        diagnostics = diagnose(study, unseen[recommended], judge.rows)
-    except Exception as error:
-        diagnostics, findings = [], [*findings, failure_of("diagnostics", error)]
 
-    chosen = ran.get(recommended)
+    findings = check_table(study)
+    evaluation = Evaluation(study, ran, outcomes, baseline, verdict, comparison.close, findings)
+    diagnostics, failures = diagnose(study, comparison)
+    chosen = ran.get(comparison.recommended)
     results = Results(
         data=records.describe_data(study, dataset),
         split=records.describe_split(study),
@@ -93,23 +79,18 @@ def _assess(
         methods=outcomes,
         verdict=verdict,
         diagnostics=diagnostics,
-        findings=findings,
+        findings=findings + check_models(evaluation) + failures,
         provenance=records.describe_provenance(config),
         predictions=records.prediction_table(study, predictions),
-        estimator=hand_over(study, chosen.method, chosen.grid[chosen.chosen], chosen.final)
+        estimator=as_estimator(study, chosen.method, chosen.grid[chosen.chosen], chosen.final)
         if chosen
-        else hand_over(study, None, {}, whole.fit(np.zeros(len(whole.features), dtype=bool))),
+        else as_estimator(study, None, {}, whole.fit(np.zeros(len(whole.features), dtype=bool))),
     )
-    if dataset.quoted:
-        results = conclude(dataset.quoted, results, _next(study, sampler, chosen, dataset.quoted))
-    return with_implied_findings(results)
-
-
-def _size(run: Run) -> float:
-    """How much a reader must take in: a forest counts as larger than any equation."""
-    if not isinstance(run.final, LinearModel):
-        return np.inf
-    return float(np.count_nonzero(run.final.strength))
+    if dataset.upcoming is None or chosen is None:
+        return Assessment(results, None)
+    model = chosen.refit(sampler.sample(tuple(range(len(study.plan.chunks))), "final"))
+    predicted = study.predict(model, study.encoder.transform(dataset.upcoming))
+    return Assessment(results, study.target.decode(predicted))
 
 
 def _describe_fits(study: Study, whole: Sample, runs: list[Run]) -> dict[str, MethodResult]:
@@ -124,10 +105,25 @@ def _describe_fits(study: Study, whole: Sample, runs: list[Run]) -> dict[str, Me
     return fits
 
 
-def _next(study: Study, sampler: Sampler, run: Run | None, quoted: Quoted) -> float:
-    """The recommended method's prediction for the coming session, refitted on all the rows."""
-    if run is None:
-        return np.nan
-    model = run.refit(sampler.sample(tuple(range(len(study.plan.chunks))), "final"))
-    predicted = study.predict(model, study.encoder.transform(quoted.upcoming))
-    return float(predicted[0, -1] * study.y_scale + study.y_center)
+def _outcome(
+    study: Study, run: Run, fits: dict[str, MethodResult], comparison: Comparison
+) -> MethodResult:
+    if run.skipped:
+        return MethodResult(status="skipped", reason=run.skipped)
+    if run.failure:
+        return MethodResult(status="failed", reason=type(run.failure).__name__)
+    fit, scores = fits[run.name], scoring.score_parts(study, comparison.predictions[run.name])
+    scores["train"] |= fit.train
+    versus = {"versus_baseline": comparison.versus_baseline[run.name]}
+    return MethodResult.model_validate(dict(fit) | scores | versus)
+
+
+def diagnose(study: Study, comparison: Comparison) -> tuple[list[Exhibit], list[Finding]]:
+    """How the recommended model errs on unseen rows; or the finding that this could not be told."""
+    predicted, rows = scoring.known(comparison.unseen, comparison.unseen_rows)
+    if len(rows) < FEWEST_DIAGNOSED:
+        return [], []
+    try:
+        return study.target.diagnostics(predicted, rows), []
+    except Exception as error:
+        return [], [failure_of("diagnostics", error)]

@@ -8,17 +8,17 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 
-from report.analysis.scoring import all_classes
-from report.analysis.workers import open_workers
 from report.config import Config
 from report.dataset import Dataset
 from report.errors import UserError
-from report.linear.solvers import Array
+from report.fitting.workers import open_workers
+from report.linear.arrays import Array
 from report.methods import Method, Setting
 from report.results.source import Source
 from report.study.models import LinearModel, Selection
 from report.study.sample import Sampler
 from report.study.study import Study, build_study
+from report.targets.classes import all_classes
 
 
 class Recommended(BaseEstimator):  # type: ignore[misc]
@@ -33,19 +33,19 @@ class Recommended(BaseEstimator):  # type: ignore[misc]
         setting: Setting,
         columns: list[str],
         target: str,
+        task: str,
         standardize: bool,
         seed: int,
         read: Callable[[pd.DataFrame, list[str]], pd.DataFrame] | None = None,
     ) -> None:
         """`read` gives the named columns of new rows, typed as the study's table was."""
         self.method, self.setting, self.columns, self.target = method, setting, columns, target
-        self.standardize, self.seed, self.read = standardize, seed, read
+        self.task, self.standardize, self.seed, self.read = task, standardize, seed, read
 
     def fit(self, X: pd.DataFrame, y: Any) -> Self:
         frame = self._read(X, self.columns).assign(**{self.target: self._read_target(y)})
-        task = "classification" if isinstance(self, Classifier) else "regression"
         study = {"holdout": 0, "split": "shuffle", "standardize": self.standardize}
-        data = {"target": self.target, "keep": self.columns, "task": task}
+        data = {"target": self.target, "keep": self.columns, "task": self.task}
         config = Config.model_validate({"data": data, "study": {**study, "seed": self.seed}})
         with open_workers(1):
             fresh = build_study(Dataset(frame, Source(name="", sha256="")), config)
@@ -60,11 +60,11 @@ class Recommended(BaseEstimator):  # type: ignore[misc]
 
     def adopt(self, study: Study, model: Selection) -> Self:
         self.model_, self.encoder_ = model, study.encoder
-        self.center_, self.scale_ = study.y_center, study.y_scale
+        self.target_ = study.target.without_rows()
         self.feature_names_in_ = np.array(self.columns, dtype=object)
         self.n_features_in_ = len(self.columns)
-        if classes := study.layout.class_labels:
-            numbers = study.layout.kinds[study.layout.target] == "number"
+        if classes := study.target.labels:
+            numbers = study.layout.kinds[study.target.name] == "number"
             self.classes_ = _as_given(classes, numbers)
         return self
 
@@ -96,7 +96,7 @@ class Recommended(BaseEstimator):  # type: ignore[misc]
 
 class Regressor(RegressorMixin, Recommended):  # type: ignore[misc]
     def predict(self, X: pd.DataFrame) -> Array:
-        return np.asarray(self._predict(X)[:, 0] * self.scale_ + self.center_)
+        return self.target_.decode(self._predict(X))
 
 
 class Classifier(ClassifierMixin, Recommended):  # type: ignore[misc]
@@ -107,13 +107,16 @@ class Classifier(ClassifierMixin, Recommended):  # type: ignore[misc]
         return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
 
 
-def hand_over(
+def as_estimator(
     study: Study, method: Method | None, setting: Setting, model: Selection
 ) -> Recommended:
     features = set(study.encoder.features)
     columns = [name for name in study.layout.kinds if name in features]
-    kind = Classifier if study.layout.classes else Regressor
-    estimator = kind(method, setting, columns, study.layout.target, study.standardize, study.seed)
+    target = study.target
+    kind = Classifier if target.labels else Regressor
+    estimator = kind(
+        method, setting, columns, target.name, target.task, study.standardize, study.seed
+    )
     return estimator.adopt(study, model)
 
 

@@ -12,17 +12,18 @@ import sklearn
 from pydantic_core import to_jsonable_python
 
 from report.analysis.refinement import own_coefficients
-from report.analysis.runner import Run
-from report.analysis.scoring import Predicted, all_classes, validation_rows
 from report.analysis.stability import stability_index
+from report.column_names import names_years
+from report.comparison.scoring import Predicted, validation_rows
 from report.config import Config
 from report.dataset import Dataset
+from report.fitting.runner import Run
 from report.results import Column, Data, Provenance, Split
-from report.results.years import FIRST_YEAR, LAST_YEAR, names_years
+from report.study.caps import SEARCH_ROWS
 from report.study.models import LinearModel, strengths, strongest_first
-from report.study.sample import SEARCH_ROWS
 from report.study.study import Study
 
+FIRST_YEAR, LAST_YEAR = 1000, 2200
 LIBRARIES = {"numpy": np, "scipy": scipy, "pandas": pd, "scikit-learn": sklearn}
 
 
@@ -52,17 +53,18 @@ def describe_data(study: Study, dataset: Dataset) -> Data:
     if layout.time and layout.kinds[layout.time] == "date":
         first, last = frame[layout.time].iloc[layout.rows[[0, -1]]]
         period = first.date().isoformat(), last.date().isoformat()
-    without_target = int(np.isnan(layout.y).sum())
+    target, values = study.target, study.target.values[layout.rows]
+    without_target = int(np.isnan(target.values).sum())
     return Data(
         source=dataset.source,
         rows=len(layout.rows),
         rows_without_target=without_target,
         rows_without_time=len(frame) - len(layout.rows) - without_target,
-        target=layout.target,
-        task="classification" if layout.classes else "regression",
-        classes={
-            name: int(np.sum(layout.y[layout.rows] == at)) for at, name in enumerate(layout.classes)
-        },
+        target=target.name,
+        task=target.task,
+        error_metric=target.error_metric,
+        plain_metric=target.plain_metric,
+        classes={name: int(np.sum(values == at)) for at, name in enumerate(target.classes)},
         period=period,
         columns=columns,
     )
@@ -77,7 +79,8 @@ def _are_years(column: pd.Series) -> bool:
 def describe_split(study: Study) -> Split:
     plan = study.plan
     thinned = (
-        study.layout.classes and max(len(plan.rows(f.train)) for f in plan.folds) > SEARCH_ROWS
+        not study.target.reducible
+        and max(len(plan.rows(f.train)) for f in plan.folds) > SEARCH_ROWS
     )
     return Split(
         kind=plan.kind,
@@ -116,7 +119,7 @@ def describe_fit(study: Study, run: Run) -> dict[str, Any]:
     tables = [dict(zip(terms, (column + 0.0).tolist(), strict=True)) for column in slopes[order].T]
     if len(tables) == 1:
         return fields | {"intercept": intercepts[0], "coefficients": tables[0]}
-    classes = study.layout.classes
+    classes = study.target.classes
     return fields | {
         "intercepts": dict(zip(classes, intercepts, strict=True)),
         "by_class": dict(zip(classes, tables, strict=True)),
@@ -129,23 +132,14 @@ def prediction_table(study: Study, predictions: dict[str, Predicted]) -> pd.Data
     order = np.arange(len(rows)) if study.plan.forward else np.argsort(rows)
     rows = rows[order]
 
-    def labels(codes: Any, names: list[str]) -> "pd.Categorical[str]":
-        return pd.Categorical.from_codes(codes.astype(int), categories=pd.Index(names))
-
     table: dict[str, Any] = {"row": rows + 1}
     if layout.time:
         table["time"] = layout.frame[layout.time].to_numpy()[rows]
-    table["part"] = labels(order >= len(valid), ["cv", "test"])
-    classes = layout.class_labels
-    table["actual"] = labels(layout.y[rows], classes) if classes else layout.y[rows]
+    parts = (order >= len(valid)).astype(int)
+    table["part"] = pd.Categorical.from_codes(parts, categories=pd.Index(["cv", "test"]))
+    table["actual"] = study.target.actual(rows)
     for name, predicted in predictions.items():
-        values = np.vstack([predicted.cv, predicted.test])[order]
-        if layout.classes:
-            chances = all_classes(values)
-            table[name] = labels(chances.argmax(axis=1), classes)
-            table[f"{name} probability"] = values.max(axis=1)
-        else:
-            table[name] = values[:, 0] * study.y_scale + study.y_center
+        table |= study.target.columns(name, np.vstack([predicted.cv, predicted.test])[order])
     return pd.DataFrame(table, index=rows, copy=False)
 
 

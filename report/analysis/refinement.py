@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.linear.squares import RANK_CUTOFF
 from report.study.models import LinearModel
 from report.study.study import Study
@@ -16,17 +16,19 @@ def own_coefficients(study: Study, model: LinearModel) -> tuple[Array, Array]:
     Least squares on a small table of plain numbers gets one step of iterative refinement against
     the values as read, with the residuals in extended precision.
     """
-    intercepts, slopes = model.in_own_units(study.y_center, study.y_scale)
+    intercepts, slopes = model.in_own_units()
     encoder, rows, terms = study.encoder, study.train, np.flatnonzero(slopes[:, 0])
     plain = (
         len(terms) and terms[-1] < len(encoder.numbers) and not np.isin(terms, encoder.gappy).any()
     )
-    if study.layout.classes or model.shrunken or not plain or len(rows) * len(terms) > MOST_CELLS:
+    # Only then are the fitted values a plain, unweighted line through the values as read.
+    least_squares = study.target.reducible and not np.ptp(study.target.weights)
+    if not least_squares or model.shrunken or not plain or len(rows) * len(terms) > MOST_CELLS:
         return intercepts, slopes
 
     names = [encoder.numbers[term] for term in terms]
     x = study.layout.frame[names].to_numpy(np.longdouble)[rows]
-    residuals = study.layout.y[rows] - x @ slopes[terms, 0] - intercepts[0]
+    residuals = study.target.values[rows] - x @ slopes[terms, 0] - intercepts[0]
     means, scales = x.mean(axis=0), encoder.scale[terms]
     standard = (x - means) / scales
     _, values, vectors = np.linalg.svd(standard.astype(float), full_matrices=False)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 
 
 def stability_index(masks: Array) -> float | None:

@@ -13,7 +13,7 @@ from report.cli.terminal import fail, say
 from report.errors import UserError
 
 if TYPE_CHECKING:
-    from report.daily.run import Event
+    from report.market.daily.run import Event
 
 
 def daily(
@@ -43,7 +43,7 @@ def daily(
         Cores to use (default: all).
     """
     from report.config.load import load_config
-    from report.daily.job import run_daily
+    from report.market.daily.job import run_daily
 
     if not configs:
         raise UserError("Name at least one config: featreport daily CONFIG.")
@@ -80,10 +80,10 @@ def schedule(
     system
         The scheduler to write it for.
     """
-    from report import pipeline
+    from report import jobs
     from report.config.load import load_config
-    from report.daily.schedule import Schedule
+    from report.market.daily.schedule import Schedule
 
     settings = load_config(config)
-    pipeline.check(settings)  # a mistake is better found now than before tomorrow's open
+    jobs.check(settings)  # a mistake is better found now than before tomorrow's open
     print(Schedule.of(config, settings, datetime.now(UTC)).definition(system), flush=True)

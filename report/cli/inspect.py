@@ -70,7 +70,7 @@ def inspect(
     from report.config.load import keyword_overrides, load_config, parse_assignments
     from report.render.environment import build_environment
     from report.render.names import visible
-    from report.sources.table import read_table
+    from report.tables import read_table
 
     flags = keyword_overrides({"encoding": encoding, "sheet": sheet, "lang": lang})
     config = load_config(overrides=parse_assignments(set or ()) | flags)

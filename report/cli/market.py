@@ -21,7 +21,7 @@ def market(
     prices: Path | None = None,
     when: Literal["before-open", "after-close"] | None = None,
     now: str | None = None,
-    predict: Literal["return", "direction"] | None = None,
+    predict: str | None = None,
     horizon: int | None = None,
     flags: StudyFlags | None = None,
 ) -> int:
@@ -44,7 +44,7 @@ def market(
     now
         The time to take for the present, as 2024-09-23T07:30+09:00.
     predict
-        What to forecast (default: return).
+        What to forecast: return (the default), direction or level.
     horizon
         Sessions ahead (default: 1).
     """

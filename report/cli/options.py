@@ -53,7 +53,7 @@ class StudyFlags(OutputFlags):
     keep
         Columns to use although they look like identifiers or give the target away.
     task
-        By default, text and two-valued targets are classes.
+        regression or classification. By default, text and two-valued targets are classes.
     methods
         Such as lasso,forest (default: all).
     holdout
@@ -73,7 +73,7 @@ class StudyFlags(OutputFlags):
     group: str | None = None
     drop: Several = None
     keep: Several = None
-    task: Literal["regression", "classification"] | None = None
+    task: str | None = None
     methods: str | None = None
     holdout: float | None = None
     seed: int | None = None

@@ -38,26 +38,23 @@ def run(
 
 
 def make_report(config: "Config", now: datetime) -> int:
-    from report import pipeline
+    from report import jobs
     from report.render import Renderer, file_names
 
-    folder, source = config.output.dir, config.data.path
-    check_folder(folder, file_names(config.output))
-    pipeline.check(config)
+    check_folder(config.output.dir, file_names(config.output))
+    jobs.check(config)
     with ExitStack() as stack:
         with progress_display() as progress:
             # A file is checked first; the PDF process then warms up while scikit-learn loads.
-            dataset = pipeline.load_dataset(config, now) if source else None
-            config = pipeline.with_columns_as_read(config, dataset) if dataset else config
+            analysis = jobs.prepare(config, now) if config.data.path else None
             renderer = stack.enter_context(Renderer(config.output))
-            dataset = dataset or pipeline.load_dataset(config, now)
-            results = pipeline.analyze(dataset, config, progress)
-            del dataset  # a large table need not stay in memory beside its documents
+            results = (analysis or jobs.prepare(config, now))(progress)
+            del analysis  # a large table need not stay in memory beside its documents
             progress("Writing", 1, 1)
             documents = renderer.documents(results)
         _deliver(results, documents, renderer)
         if config.mail:
-            from report.daily.post import mail_report
+            from report.market.daily.post import mail_report
 
             mail_report(results, documents.files, renderer, config.mail)
     return 0 if results.complete else 1

@@ -25,7 +25,7 @@ class DataOptions(Section):
     group: str | None = None
     drop: Names = ()
     keep: Names = ()
-    task: Literal["regression", "classification"] | None = None
+    task: str | None = None
 
 
 class StudyOptions(Section):

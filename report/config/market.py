@@ -36,7 +36,8 @@ class MarketOptions(Section):
     """The length of the history when `start` is left out."""
     when: Literal["before-open", "after-close"] | None = None
     """Left out, it is after-close on the evening of a session and before-open otherwise."""
-    predict: Literal["return", "direction", "level"] = "return"
+    predict: str = "return"
+    """The question: return, direction or level."""
     horizon: Annotated[int, Field(ge=1, le=60)] = 1
     lags: Annotated[int, Field(ge=0, le=20)] = 1
     names: dict[str, str] = Field(default_factory=dict)
@@ -63,8 +64,6 @@ class MarketOptions(Section):
             raise ValueError('give either target = "TICKER" or targets = [...]')
         if self.start and self.end and self.start >= self.end:
             raise ValueError(f"start ({self.start}) must come before end ({self.end})")
-        if self.predict == "level" and self.horizon > 1:
-            raise ValueError('predict = "level" has a horizon of one session')
         if len({self.label(symbol) for symbol in self.symbols}) < len(self.symbols):
             raise ValueError("names gives two tickers the same name")
         return self

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.linear.squares import Squares
 
 COLLINEAR = 1e-11

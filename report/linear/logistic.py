@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from report.linear.solvers import Array, Fit, descend, row_blocks, solve_positive
+from report.linear.arrays import Array, Vector, row_blocks
+from report.linear.solvers import Fit, descend, solve_positive
 from report.linear.squares import inflation
 
 # Keeps the optimum finite when a class, or a level of a category, can be separated exactly.
@@ -30,9 +31,11 @@ def log_losses(scores: Array, y: Array) -> Array:
 
 class Logistic:
     """`design` starts with a column of ones. `y` has one 0/1 column for two classes, else one a
-    class."""
+    class. The rows' `weights` average one."""
 
-    def __init__(self, design: Array, y: Array, exact: bool) -> None:
+    def __init__(self, design: Array, y: Array, exact: bool, weights: Vector | None = None) -> None:
+        self.weights = np.ones((len(y), 1)) if weights is None else weights[:, None]
+        self._weighted_y = y * self.weights
         self.design = np.asfortranarray(design)
         self.x, self.y, self.n, self.exact = self.design[:, 1:], y, len(y), exact
         self._last: tuple[Array, Array, Array, float] | None = None
@@ -58,6 +61,12 @@ class Logistic:
             coef = self._null()  # dropping a term has left a start worse than a guess
         return self._newton(coef, allowed, l1, l2)
 
+    def correlations(self) -> Array:
+        """Of each standardised term with each column of y."""
+        centred = self.y - self._weighted_y.mean(axis=0)
+        spread = np.sum(self.weights * centred**2, axis=0).clip(1e-300)
+        return np.asarray(self.x.T @ (self.weights * centred) / np.sqrt(self.n * spread))
+
     def loss(self, coef: Array) -> float:
         return self._evaluate(coef)[2]
 
@@ -80,7 +89,7 @@ class Logistic:
 
     def _null(self) -> Array:
         coef = np.zeros((self.design.shape[1], self.y.shape[1]))
-        counts = self.y.sum(axis=0) + 1e-3
+        counts = self._weighted_y.sum(axis=0) + 1e-3
         odds = np.log(counts)
         coef[0] = odds - (np.log(self.n + 2e-3 - counts) if len(odds) == 1 else odds.mean())
         return coef
@@ -90,7 +99,7 @@ class Logistic:
         if self._last is None or not np.array_equal(coef, self._last[0]):
             scores = self.design @ coef
             chances, normaliser = probabilities(scores)
-            loss = (normaliser.sum() - np.vdot(scores, self.y)) / self.n
+            loss = (np.vdot(normaliser, self.weights) - np.vdot(scores, self._weighted_y)) / self.n
             self._last = coef, scores, chances, float(loss)
         return self._last[1:]
 
@@ -102,7 +111,7 @@ class Logistic:
 
         for _ in range(MOST_STEPS):
             scores, chances, loss = self._evaluate(coef)
-            gradient = self.design.T @ (chances - self.y) / self.n
+            gradient = self.design.T @ (chances * self.weights - self._weighted_y) / self.n
             gradient[1:] += l2 * coef[1:]
             working = _working_set(coef, gradient, l1) if l1 else allowed
             if not l1 and chances.shape[1] > 1 and working.sum() > MOST_FACTORED:
@@ -152,7 +161,7 @@ class Logistic:
             move = flat.reshape(working.shape)
             weighted = chances * (self.design @ move)
             weighted -= chances * weighted.sum(axis=1, keepdims=True)
-            product = self.design.T @ weighted / self.n + DAMPING * move
+            product = self.design.T @ (weighted * self.weights) / self.n + DAMPING * move
             product[1:] += l2 * move[1:]
             return np.asarray(product * working).ravel()
 
@@ -183,10 +192,12 @@ class Logistic:
         hessian = np.zeros((len(terms), len(terms)))
         for block in row_blocks(self.n):
             columns, chance = self.design[block].T[terms], chances[block].T
+            weights = self.weights[block].T
             if len(chance) == 1:
-                columns *= np.sqrt(chance * (1 - chance))
+                columns *= np.sqrt(weights * chance * (1 - chance))
                 hessian += columns @ columns.T
                 continue
+            columns *= np.sqrt(weights)
             weighted = columns * chance[classes]
             hessian -= weighted @ weighted.T
             for own in (np.flatnonzero(classes == k) for k in range(len(chance))):
@@ -201,7 +212,7 @@ class Logistic:
         lengths, vectors = np.sqrt(values[kept]), vectors[:, kept]
         first = np.vstack([start[:1], vectors.T @ (x @ start[1 + terms]) / lengths[:, None]])
         design = np.c_[np.ones(self.n), vectors * lengths]
-        small = Logistic(design, self.y, self.exact)._fit(None, 0, l2, first)
+        small = Logistic(design, self.y, self.exact, self.weights[:, 0])._fit(None, 0, l2, first)
         coef = np.zeros_like(start)
         coef[0], coef[1 + terms] = small.coef[0], x.T @ (vectors / lengths @ small.coef[1:])
         return small._replace(coef=coef)

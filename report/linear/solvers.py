@@ -1,11 +1,10 @@
 """The two numerical steps that least squares and logistic fits share."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from report.linear.arrays import Array
 
 
 class Fit(NamedTuple):
@@ -14,11 +13,6 @@ class Fit(NamedTuple):
     converged: bool = True
     separated: bool = False
     """Whether the classes all but separate, so that a ridge had to be added."""
-
-
-def row_blocks(count: int, size: int = 4096) -> list[slice]:
-    """Rows a few at a time, which stay in the cache and need no copy of a tall table."""
-    return [slice(start, start + size) for start in range(0, count, size)]
 
 
 def solve_positive(matrix: Array, right: Array, ridge: float) -> Array:

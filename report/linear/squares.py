@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from report.linear.solvers import Array, Fit, descend, row_blocks, solve_positive
+from report.linear.arrays import Array, row_blocks
+from report.linear.solvers import Fit, descend, solve_positive
 
 # Lets a search step through exactly collinear terms; far below any real eigenvalue's effect.
 JITTER = 1e-10
@@ -36,6 +37,10 @@ class Squares:
         elif len(terms):
             slopes[terms] = self._solve(terms, l2)
         return Fit(coef, converged)
+
+    def correlations(self) -> Array:
+        """Of each standardised term with y, as one column."""
+        return np.asarray(self.xy[:, None] / np.sqrt(self.n * max(float(self.y @ self.y), 1e-300)))
 
     def loss(self, coef: Array) -> float:
         """The mean squared error."""

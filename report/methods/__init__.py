@@ -1,11 +1,10 @@
 """The selection methods. A module here that defines a `Method` is found by its file name."""
 
-import pkgutil
-from importlib import import_module
 from importlib.metadata import entry_points
 
 from report.config import Config
 from report.config.load import validate
+from report.discovery import subclasses_in
 from report.errors import UserError, unknown
 from report.methods.base import Method, Outcome, Setting, Unloadable
 
@@ -14,12 +13,7 @@ __all__ = ["Method", "Outcome", "Setting", "configured_methods"]
 
 def configured_methods(config: Config) -> dict[str, Method]:
     """The methods to run, in the report's order, each with its validated options."""
-    built_in = {
-        module.name: kind
-        for module in pkgutil.iter_modules(__path__)
-        for kind in vars(import_module(f"{__name__}.{module.name}")).values()
-        if isinstance(kind, type) and Method in kind.__mro__[1:] and kind is not Unloadable
-    }
+    built_in = subclasses_in(__name__, Method)
     plugged_in = {entry.name: entry for entry in entry_points(group="featreport.methods")}
     known = {**plugged_in, **built_in}
     for name in (*config.study.methods, *config.methods):

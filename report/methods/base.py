@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from report.config.section import Section
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.results.exhibits import Exhibit
 from report.study.models import Selection
 from report.study.sample import Sample

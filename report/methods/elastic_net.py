@@ -10,9 +10,9 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 from report.methods.base import Method, Outcome, Setting
-from report.methods.exhibits import coefficient_path, line, rounded
+from report.methods.exhibits import coefficient_path
 from report.methods.grids import l1_penalties, with_given
-from report.results.exhibits import Curves, Exhibit, Matrix
+from report.results.exhibits import Curves, Exhibit, Matrix, line, rounded
 from report.study.models import LinearModel
 from report.study.sample import Sample
 

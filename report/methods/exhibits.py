@@ -4,23 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.methods.base import Outcome
-from report.results.exhibits import Bars, Curves, Exhibit, Line
+from report.results.exhibits import Bars, Curves, Exhibit, Line, line, rounded
 from report.results.record import Facts
 from report.study.models import LinearModel
 from report.study.sample import Sample
 
 MOST_LINES = 8
-
-
-def rounded(values: Array | Sequence[float]) -> list[float]:
-    """Six digits, which is more than any figure shows."""
-    return [float(f"{value:.6g}") for value in np.asarray(values).tolist()]
-
-
-def line(name: str, x: Array | Sequence[float], y: Array | Sequence[float]) -> Line:
-    return Line(name=name, x=rounded(x), y=[*rounded(y)])
 
 
 def error_line(outcome: Outcome, x: Sequence[float]) -> Line:
@@ -56,7 +47,7 @@ def slopes(sample: Sample, coef: Array) -> Array:
     """The target's change for one standard deviation of each term; of 3+ classes, its length."""
     if coef.shape[1] > 1:
         return np.asarray(np.linalg.norm(coef[1:], axis=1))
-    return np.asarray(coef[1:, 0] * sample.y_scale)
+    return np.asarray(coef[1:, 0] * sample.target.scale)
 
 
 def path_lines(sample: Sample, x: Array | Sequence[float], path: Array, terms: Array) -> list[Line]:

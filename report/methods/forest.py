@@ -1,15 +1,13 @@
 """A random forest, whose features are ranked by how much shuffling them hurts."""
 
-from math import isqrt
-
 import numpy as np
 from pydantic import Field, PositiveInt
 
 from report.errors import UserError
 from report.methods.base import Method, Outcome, Setting
-from report.methods.exhibits import line, ranked_bars
-from report.methods.trees import Grove, grow
-from report.results.exhibits import Curves, Exhibit
+from report.methods.exhibits import ranked_bars
+from report.methods.trees import RandomForest, grow
+from report.results.exhibits import Curves, Exhibit, line
 from report.study.sample import Sample
 
 LEAF = 3
@@ -30,8 +28,7 @@ class Forest(Method):
 
     def grid(self, sample: Sample) -> list[Setting]:
         count = len(sample.features)
-        usual = isqrt(count) if sample.classes else round(count / 3)
-        tried = self.max_features or max(1, usual)
+        tried = self.max_features or max(1, sample.target.features_per_split(count))
         if tried > count:
             raise UserError(f"max_features is {tried}, but the table has {count} features.")
         rows = self.max_rows or int(np.clip(MOST_CELLS // tried, FEWEST_ROWS, MOST_ROWS))
@@ -41,12 +38,12 @@ class Forest(Method):
         limit = {"max_rows": rows} if self.max_rows or rows < sample.size else {}
         return [{"trees": trees, "max_features": tried, **limit}]
 
-    def select(self, sample: Sample, grid: list[Setting]) -> list[Grove]:
+    def select(self, sample: Sample, grid: list[Setting]) -> list[RandomForest]:
         return [_grow(sample, setting, sample.purpose) for setting in grid]
 
     def explain(self, outcome: Outcome) -> list[Exhibit]:
         sample, forest = outcome.sample, outcome.selection
-        mean, error = np.array(forest.permutation) * sample.y_scale**2
+        mean, error = np.array(forest.permutation) * sample.target.scale**2
         impurity = forest.impurity()
         labels = [
             sample.features[first] + (f" (+{len(others)})" if others else "")
@@ -65,14 +62,13 @@ class Forest(Method):
         )
         return [importance, self._out_of_bag(sample, forest, outcome.grid[0])]
 
-    def _out_of_bag(self, sample: Sample, forest: Grove, setting: Setting) -> Curves:
+    def _out_of_bag(self, sample: Sample, forest: RandomForest, setting: Setting) -> Curves:
         """RMSE, or the share of rows misclassified, as trees are added."""
 
-        def curve(grove: Grove) -> tuple[list[int], list[float], float]:
-            counts = np.unique(np.geomspace(3, len(grove.trees), 25).round().astype(int)).tolist()
-            together, alone = grove.out_of_bag(counts)
-            power = 1 if sample.classes else 0.5
-            *errors, single = (np.array([*together, alone]) ** power * sample.y_scale).tolist()
+        def curve(fitted: RandomForest) -> tuple[list[int], list[float], float]:
+            counts = np.unique(np.geomspace(3, len(fitted.trees), 25).round().astype(int)).tolist()
+            together, alone = fitted.out_of_bag(counts)
+            *errors, single = sample.target.error(np.array([*together, alone])).tolist()
             return counts, errors, single
 
         counts, errors, _ = curve(forest)
@@ -113,7 +109,7 @@ def _tree_counts(setting: Setting) -> dict[str, int]:
     }
 
 
-def _grow(sample: Sample, setting: Setting, purpose: str) -> Grove:
+def _grow(sample: Sample, setting: Setting, purpose: str) -> RandomForest:
     bag = min(sample.size, setting.get("max_rows", sample.size))
     if purpose == "resample":
         bag = min(bag, RESAMPLE_ROWS, max(300, MOST_CELLS // setting["max_features"]))

@@ -4,8 +4,8 @@ import numpy as np
 
 from report.linear.squares import inflation
 from report.methods.base import Method, Outcome, Setting
-from report.methods.exhibits import ranked_bars, rounded
-from report.results.exhibits import Exhibit, Table
+from report.methods.exhibits import ranked_bars
+from report.results.exhibits import Exhibit, Table, rounded
 from report.study.models import LinearModel
 from report.study.sample import Sample
 
@@ -18,10 +18,8 @@ class Full(Method):
 
     def explain(self, outcome: Outcome) -> list[Exhibit]:
         sample, strength = outcome.sample, outcome.selection.strength
-        x, y = sample.problem.x, sample.problem.y.reshape(len(sample.problem.x), -1)
-        y = y - y.mean(axis=0) if sample.classes else y
         # The largest over a category's levels and over the classes.
-        by_term = np.abs(x.T @ y) / np.sqrt(sample.n * np.sum(y**2, axis=0).clip(1e-300))
+        by_term = np.abs(sample.problem.correlations())
         correlation = np.maximum.reduceat(by_term.max(axis=1), sample.encoder.starts)
         importance = ranked_bars(
             "importance",
@@ -38,7 +36,7 @@ def _coefficients(sample: Sample, model: LinearModel) -> Table:
 
     errors, freedom = sample.problem.standard_errors(model.coef)
     errors = np.where(np.isfinite(errors) & (errors > 0) & (not model.l2), errors, np.nan)
-    unit = sample.y_scale / sample.scaling.spread[:, None]
+    unit = sample.target.scale / sample.scaling.spread[:, None]
     slopes, margin = model.coef[1:] * unit, errors * unit * stdtrit(freedom, 0.975)
     vif = inflation(sample.problem.x, sample.n)
     z = model.coef[1:] / errors

@@ -21,11 +21,7 @@ def sizes(sample: Sample, wanted: int | None, step: int | None = None) -> list[i
 
 def l1_penalties(sample: Sample, ratio: float) -> list[float]:
     """Falling by `ratio`, from a penalty that leaves no feature to one that barely acts."""
-    # A standardised term's covariance with the target is at most the target's deviation.
-    top = 0.5 if sample.classes else sample.y_scale
-    # With three or more classes each term has a coefficient a class, and overfits sooner.
-    unknowns = len(sample.encoder.terms) * (2 * len(sample.classes) if sample.classes[2:] else 1)
-    depth: float = 100 if unknowns >= sample.n else 1000 if sample.classes else 10_000
+    top, depth = sample.target.penalty_range(len(sample.encoder.terms), sample.n)
     if not sample.scaling.standardize:
         top *= sample.encoder.scale.max()
         depth *= min(1e6, sample.encoder.scale.max() / sample.encoder.scale.min())

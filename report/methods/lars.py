@@ -5,13 +5,13 @@ from itertools import islice
 import numpy as np
 from pydantic import PositiveInt
 
+from report.linear.arrays import Array
 from report.linear.lar import least_angle
-from report.linear.solvers import Array
 from report.linear.squares import Squares
 from report.methods.base import Method, Outcome, Setting
-from report.methods.exhibits import MOST_LINES, path_lines, rounded, validation
+from report.methods.exhibits import MOST_LINES, path_lines, validation
 from report.methods.grids import sizes
-from report.results.exhibits import Curves, Exhibit, Table
+from report.results.exhibits import Curves, Exhibit, Table, rounded
 from report.study.models import LinearModel
 from report.study.sample import Sample
 
@@ -25,7 +25,7 @@ class Lars(Method):
     n_features: PositiveInt | None = None
 
     def skip(self, sample: Sample) -> str | None:
-        return "regression_only" if sample.classes else None
+        return None if isinstance(sample.problem, Squares) else "regression_only"
 
     def grid(self, sample: Sample) -> list[Setting]:
         most = max(min(MOST_TRIED, sample.n - 1), self.n_features or 0)
@@ -60,7 +60,7 @@ class Lars(Method):
         total = problem.y @ problem.y
         r2 = [1 - np.sum((problem.y - problem.x @ slopes) ** 2) / total for slopes in path[1:]]
         left = (lasso[:-1] != 0) & (np.abs(lasso[1:]) < 1e-12)
-        names, unit = sample.encoder.term_names, sample.y_scale
+        names, unit = sample.encoder.term_names, sample.target.scale
         return [
             Curves(
                 key="lars_path",

@@ -4,9 +4,9 @@ import numpy as np
 from pydantic import PositiveInt
 
 from report.methods.base import Method, Outcome, Setting
-from report.methods.exhibits import error_line, line, search_facts
+from report.methods.exhibits import error_line, search_facts
 from report.methods.grids import sizes
-from report.results.exhibits import Curves, Exhibit, Table
+from report.results.exhibits import Curves, Exhibit, Table, line
 from report.study.models import LinearModel, strongest_first
 from report.study.sample import Sample
 
@@ -48,7 +48,7 @@ class Rfe(Method):
             kept, np.minimum(last, outcome.chosen), np.maximum(last, outcome.chosen + 1)
         )
         last = last.clip(max=len(counts) - 1)
-        final = strengths[last, np.arange(len(last))] * sample.y_scale
+        final = strengths[last, np.arange(len(last))] * sample.target.scale
         order = np.lexsort((-final, last))
         # Near one parameter a row the fit becomes exact, and BIC means nothing.
         small = [count for count in counts[:MOST_BICS] if count <= sample.n / 2]

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import NonNegativeFloat, PositiveInt, StringConstraints
 
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.methods.base import Method, Outcome, Setting
 from report.methods.exhibits import ranked_bars, validation
 from report.results.exhibits import Exhibit
@@ -30,7 +30,7 @@ class SelectFromModel(Method):
 
     def select(self, sample: Sample, grid: list[Setting]) -> list[LinearModel]:
         full = sample.fit()
-        strength = full.strength * sample.y_scale
+        strength = full.strength * sample.target.scale
         order = strongest_first(full.strength)[: self.max_features]
         counts = [np.sum(strength[order] >= _level(s["threshold"], strength)) for s in grid]
         model, fits = full, {}
@@ -42,7 +42,7 @@ class SelectFromModel(Method):
 
     def explain(self, outcome: Outcome) -> list[Exhibit]:
         sample, kept = outcome.sample, outcome.selection.strength > 0
-        strength = sample.fit().strength * sample.y_scale
+        strength = sample.fit().strength * sample.target.scale
         levels = [_level(setting["threshold"], strength) for setting in outcome.grid]
         return [
             ranked_bars(

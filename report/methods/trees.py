@@ -11,9 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.study.encoding import Encoder
 from report.study.sample import Sample
+from report.targets import Target
 
 BATCH = 5
 
@@ -72,12 +73,13 @@ class Tree:
 
 
 @dataclass(frozen=True)
-class Grove:
+class RandomForest:
     columns: Columns
     trees: list[Tree]
     watched: tuple[Array, Array, Array]
     """x, levels and y of the training rows on which out-of-bag errors are measured."""
     groups: list[list[int]]
+    target: Target
     prior: Array | None
     """For classes, their shares, which vote as one more tree so that nothing is impossible."""
 
@@ -121,7 +123,7 @@ class Grove:
             stack = np.tile(view, (1 + len(groups), 1, 1))
             stack[1 + copy, :, used] = view[np.arange(-1, len(rows) - 1)].T[used]
             predicted = tree.predict(stack.reshape(-1, x.shape[1]))
-            errors = self._errors(predicted.reshape(len(stack), len(rows), -1), y[rows])
+            errors = self.target.tree_errors(predicted.reshape(len(stack), len(rows), -1), y[rows])
             rises[groups[:, None], rows] += errors[1:] - errors[0]
             visits[rows] += 1
         by_row = rises[:, visits > 0] / visits[visits > 0]
@@ -146,26 +148,19 @@ class Grove:
                 predicted = tree.predict(tree.view(x[rows], levels[rows]))
                 total[rows] += predicted
                 votes[rows] += 1
-                alone.append(self._errors(predicted, y[rows]).mean())
+                alone.append(self.target.tree_errors(predicted, y[rows]).mean())
             if count in counts:
                 seen = votes[:, 0] > 0
-                together.append(self._errors(total[seen] / votes[seen], y[seen]).mean())
+                together.append(self.target.tree_errors(total[seen] / votes[seen], y[seen]).mean())
         return together, float(np.mean(alone))
 
-    def _errors(self, predicted: Array, y: Array) -> Array:
-        """Squared errors; for classes, 1 where the likeliest class is wrong."""
-        if self.prior is None:
-            return np.asarray((predicted - y)[..., 0] ** 2)
-        if y.shape[1] == 1:
-            return np.asarray((predicted > 0.5) != y, dtype=float)[..., 0]
-        return np.asarray(predicted.argmax(axis=-1) != y.argmax(axis=-1), dtype=float)
 
-
-def grow(sample: Sample, count: int, tried: int, leaf: int, bag: int) -> Grove:
+def grow(sample: Sample, count: int, tried: int, leaf: int, bag: int) -> RandomForest:
     """`count` trees that try `tried` features a split, each on `bag` rows drawn at random."""
     from sklearn.tree import DecisionTreeRegressor
 
-    matrix, y = sample.table(most=min(count // 4 + 1, 8) * bag)
+    most = min(count // 4 + 1, 8) * bag
+    (matrix, y), row_weights = sample.table(most), sample.weights(most)
     # Rounding error would break ties between splits, and so make the trees depend on units.
     y = y.astype(np.float32).astype(float)
     columns = Columns.learn(sample, matrix)
@@ -180,7 +175,7 @@ def grow(sample: Sample, count: int, tried: int, leaf: int, bag: int) -> Grove:
         for number in range(first, min(count, first + BATCH)):
             draws = np.bincount(random.randint(len(y), size=bag), minlength=len(y))
             rows = draws.nonzero()[0]
-            weights, target, seen = draws[rows].astype(float), y[rows], levels[rows]
+            weights, target, seen = draws[rows] * row_weights[rows], y[rows], levels[rows]
             # With several classes, the trees take turns in which class orders the levels.
             means = _level_means(seen, target[:, number % y.shape[1]], columns.offsets[-1])
             tree = Tree(None, means, np.flatnonzero(draws[watched] == 0))
@@ -192,8 +187,15 @@ def grow(sample: Sample, count: int, tried: int, leaf: int, bag: int) -> Grove:
         return trees
 
     trees = [tree for part in sample.spread(batch, range(0, count, BATCH)) for tree in part]
-    prior = (y.sum(axis=0) + 0.5) / (len(y) + max(2, y.shape[1]) / 2) if sample.classes else None
-    return Grove(columns, trees, (x[watched], levels[watched], y[watched]), sample.groups, prior)
+    prior = sample.target.forest_prior(y)
+    return RandomForest(
+        columns,
+        trees,
+        (x[watched], levels[watched], y[watched]),
+        sample.groups,
+        sample.target,
+        prior,
+    )
 
 
 def _level_means(levels: Array, y: Array, count: int) -> Array:

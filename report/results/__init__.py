@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from report.errors import UserError
 from report.results.exhibits import Exhibit
 from report.results.market import Forecast, Market
-from report.results.migration import with_terms_and_years
+from report.results.migration import completed_data, completed_market
 from report.results.record import Facts, Number, Record
 from report.results.source import Source
 from report.results.verdict import Difference, Finding, Verdict
@@ -50,7 +50,12 @@ class Data(Record):
     rows_without_target: int = 0
     rows_without_time: int = 0
     target: str
-    task: Literal["regression", "classification"]
+    task: str
+    """regression or classification."""
+    error_metric: str = ""
+    """The score by which models are compared."""
+    plain_metric: str = ""
+    """The score that page one gives."""
     classes: dict[str, int] = {}
     """Rows of each class. With two, coefficients and effects speak of the second."""
     period: tuple[str, str] | None = None
@@ -167,4 +172,6 @@ class Results(Record):
         except ValidationError as error:
             key = ".".join(map(str, error.errors()[0]["loc"]))
             raise UserError(f"{name} is damaged at {key}. Run the analysis again.") from None
-        return results.model_copy(update={"data": with_terms_and_years(results)})
+        return results.model_copy(
+            update={"data": completed_data(results), "market": completed_market(results)}
+        )

@@ -1,6 +1,7 @@
 """Tables and figures as plain numbers. `key` selects their wording in the locale files."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -65,3 +66,12 @@ class Matrix(Shown):
 
 
 Exhibit = Annotated[Bars | Curves | Table | Matrix, Field(discriminator="kind")]
+
+
+def rounded(values: Iterable[Any]) -> list[float]:
+    """Six digits, which is more than any figure shows."""
+    return [float(f"{float(value):.6g}") for value in values]
+
+
+def line(name: str, x: Iterable[Any], y: Iterable[Any]) -> Line:
+    return Line(name=name, x=rounded(x), y=[*rounded(y)])

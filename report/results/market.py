@@ -8,7 +8,6 @@ from pydantic import Field
 from report.results.record import Number, Record
 
 When = Literal["before-open", "after-close"]
-Predict = Literal["return", "direction", "level"]
 RepairCode = Literal["split", "unit", "bad_bar", "bad_range", "bad_adjusted"]
 NoticeCode = Literal["stale", "lagging", "pending", "calendar", "snapshot"] | RepairCode
 
@@ -27,6 +26,20 @@ class Forecast(Record):
     """The model behind `value`, or "baseline" when none has shown skill."""
     probability_up: Number = None
     """Given when a model of the direction has shown skill; `value` is then `base`."""
+
+
+class MarketColumn(Record):
+    ticker: str
+    kind: str
+    """Such as return or range; for the target, the question."""
+    lag: int = 0
+    ahead: int = 0
+    """For the target, the sessions that it spans."""
+
+    @property
+    def name(self) -> str:
+        span = {0: "", 1: "next "}.get(self.ahead, f"{self.ahead}-session ")
+        return f"{self.ticker} {span}{self.kind}" + (f" lag {self.lag}" if self.lag else "")
 
 
 class Quote(Record):
@@ -95,8 +108,10 @@ class Market(Record):
     when: When
     issued: datetime
     """No bar that became final after this moment is used."""
-    predict: Predict
+    predict: str
     horizon: int
+    columns: dict[str, MarketColumn] = {}
+    """What the columns that featreport has named are."""
     quotes: list[Quote]
     """The target's comes first."""
     notices: list[Notice]

@@ -1,17 +1,42 @@
-"""Works out what a results.json of release 0.1 does not state."""
+"""Works out what a results.json of release 0.1 does not state. Only here are our names parsed."""
 
+import re
 from typing import TYPE_CHECKING
 
-from report.results.years import names_years
+from report.column_names import names_years
+from report.results.market import Market, MarketColumn
 
 if TYPE_CHECKING:
     from report.results import Column, Data, Results
 
+_METRICS = {"regression": ("rmse", "rmse"), "classification": ("log_loss", "accuracy")}
+_MARKET_COLUMN = re.compile(
+    r"(?P<ticker>.+?) (?:(?P<next>next) |(?P<sessions>\d+)-session )?"
+    r"(?P<kind>return|range|gap|volume|direction)(?: lag (?P<lag>\d+))?"
+)
 
-def with_terms_and_years(results: "Results") -> "Data":
+
+def completed_market(results: "Results") -> Market | None:
+    market = results.market
+    if market is None or "columns" in market.model_fields_set:
+        return market
+    columns = {
+        column.name: MarketColumn(
+            ticker=parts["ticker"],
+            kind=parts["kind"],
+            lag=int(parts["lag"] or 0),
+            ahead=int(parts["sessions"] or bool(parts["next"])),
+        )
+        for column in results.data.columns
+        if (parts := _MARKET_COLUMN.fullmatch(column.name))
+    }
+    return market.model_copy(update={"columns": columns})
+
+
+def completed_data(results: "Results") -> "Data":
     """There, a term's column shows only in the term's name, and years only in the column's."""
     data = results.data
-    if all("terms" in column.model_fields_set for column in data.columns):
+    if data.error_metric:
         return data
     methods = results.methods.values()
     tables = [table for m in methods for table in (m.coefficients, *m.by_class.values())]
@@ -26,4 +51,5 @@ def with_terms_and_years(results: "Results") -> "Data":
         years = column.kind == "number" and names_years(column.name)
         return column.model_copy(update={"terms": levels[column.name], "years": years})
 
-    return data.model_copy(update={"columns": list(map(completed, data.columns))})
+    metrics = dict(zip(("error_metric", "plain_metric"), _METRICS[data.task], strict=True))
+    return data.model_copy(update={"columns": list(map(completed, data.columns)), **metrics})

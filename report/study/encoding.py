@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from report.labels import alphabetical
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.study.naming import public_names
 
 MISSING, OTHER = "(missing)", "(other)"

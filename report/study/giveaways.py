@@ -5,11 +5,11 @@ from math import lgamma, log
 import numpy as np
 import pandas as pd
 
-from report.linear.solvers import Array
+from report.linear.arrays import Array
+from report.study.caps import PREVIEW_ROWS
 from report.study.encoding import number_blocks
 from report.study.layout import Layout
 
-MOST_ROWS = 5000
 SUSPECT = 0.05
 """The largest unexplained share at which any check speaks of a column."""
 
@@ -21,12 +21,12 @@ def unexplained_alone(
     # Shuffled, so that tied values do not inherit the file's order.
     rows = np.random.default_rng(0).permutation(rows)
     rivals = len(numbers) + len(categories)
-    shares = _on_rows(layout, rows[:MOST_ROWS], numbers, categories, persistent, rivals)
+    shares = _on_rows(layout, rows[:PREVIEW_ROWS], numbers, categories, persistent, rivals)
     # A sample finds the suspects, and all the rows decide.
     numbers, categories = (
         [n for n in names if shares[n] < SUSPECT] for names in (numbers, categories)
     )
-    if len(rows) > MOST_ROWS and numbers + categories:
+    if len(rows) > PREVIEW_ROWS and numbers + categories:
         shares |= _on_rows(layout, rows, numbers, categories, persistent, rivals)
     return shares
 
@@ -39,13 +39,15 @@ def _on_rows(
     persistent: bool,
     rivals: int,
 ) -> dict[str, float]:
-    y, before = layout.y[rows, None], layout.previous[rows]
+    y, before, quantity = (
+        layout.target.indicators(rows),
+        layout.previous[rows],
+        layout.target.quantity,
+    )
     steps = None
-    if layout.classes:
-        y = (y == np.arange(len(layout.classes))).astype(float)
-    elif persistent:
+    if persistent and quantity is not None:
         # Any slow column nearly matches a slow series, so the yardstick is the series' own step.
-        steps = np.where(before >= 0, layout.y[rows] - layout.y[before], np.nan)
+        steps = np.where(before >= 0, quantity[rows] - quantity[before], np.nan)
     table = layout.frame[numbers + categories].iloc[rows]
     shares = _shares(table, numbers, categories, y, steps, rivals)
     # Gaps may give the target away, and may also hide that the rest of a column does.

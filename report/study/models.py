@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from report.linear.logistic import probabilities
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.study.encoding import Encoder
+from report.targets import Target
 
 
 class Selection(Protocol):
@@ -19,19 +19,7 @@ class Selection(Protocol):
         """For each feature, how much the model leans on it; zero if it is not selected."""
 
     def predict(self, matrix: Array) -> Array:
-        """For encoded rows, in the layout of `Study.y`; for classes, probabilities."""
-
-
-def predictions(selection: Selection, matrix: Array, outputs: int, classes: bool) -> Array:
-    """The selection's predictions, refused if they break the contract, as a plug-in's may."""
-    predicted = np.asarray(selection.predict(matrix), dtype=float)
-    if predicted.shape != (len(matrix), outputs):
-        raise ValueError(f"predict gave the shape {predicted.shape}, not {(len(matrix), outputs)}")
-    if not np.isfinite(predicted).all():
-        raise FloatingPointError("some predictions are not finite")
-    if classes and not -1e-6 <= predicted.min(initial=0) <= predicted.max(initial=0) <= 1 + 1e-6:
-        raise ValueError("predict gave numbers that are no probabilities")
-    return predicted
+        """For encoded rows, in the layout of `Target.y`; for classes, probabilities."""
 
 
 def strengths(selection: Selection, features: int) -> Array:
@@ -52,17 +40,17 @@ class Scaling:
     """How one sample standardised the encoded terms. A constant term has an infinite scale."""
 
     encoder: Encoder
+    target: Target
     mean: Array
     scale: Array
     standardize: bool
-    classification: bool
 
     @cached_property
     def spread(self) -> Array:
         """Each term's standard deviation in the data's own units."""
         return np.asarray(self.scale * self.encoder.scale)
 
-    def weights(self, coef: Array) -> Array:
+    def for_encoded_rows(self, coef: Array) -> Array:
         """Coefficients restated for [1, encoded rows], with gaps filled by the sample's mean."""
         slopes = coef[1:] / self.scale[:, None]
         gappy = self.encoder.gappy
@@ -99,12 +87,12 @@ class LinearModel:
         return self.scaling.strength(self.coef)
 
     def predict(self, matrix: Array) -> Array:
-        weights = self.scaling.weights(self.coef)
-        scores = matrix @ weights[1:] + weights[0]
-        return probabilities(scores)[0] if self.scaling.classification else np.asarray(scores)
+        weights = self.scaling.for_encoded_rows(self.coef)
+        return self.scaling.target.from_scores(matrix @ weights[1:] + weights[0])
 
-    def in_own_units(self, y_center: float, y_scale: float) -> tuple[Array, Array]:
+    def in_own_units(self) -> tuple[Array, Array]:
         """The intercepts and the slopes, for the columns as the user has them."""
-        encoder, weights = self.scaling.encoder, self.scaling.weights(self.coef) * y_scale
+        encoder, target = self.scaling.encoder, self.scaling.target
+        weights = self.scaling.for_encoded_rows(self.coef) * target.scale
         slopes = weights[1 : len(self.coef)] / encoder.scale[:, None]
-        return y_center + weights[0] - encoder.center @ slopes, slopes
+        return target.center + weights[0] - encoder.center @ slopes, slopes

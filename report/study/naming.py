@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 import numpy as np
 import pandas as pd
 
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.study.people import is_contact, points_to_someone
 
 FEWEST_NAMED = 5

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from report.linear.solvers import Array
+from report.linear.arrays import Array
 from report.study.encoding import Encoder
 
 NEAR_DUPLICATE = 0.95

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from report.column_names import words
 from report.study.personal_names import count_names, is_common_full_name, plain
 
 MOST_LABELS = 200
@@ -73,7 +74,7 @@ def points_to_someone(label: str, heading: str) -> bool:
     """For one label among ordinary ones, which must therefore be beyond doubt."""
     if is_contact(label) or _is_address(label):
         return True
-    return not re.search(_THING_HEADING, _words(heading)) and is_common_full_name(label)
+    return not re.search(_THING_HEADING, plain(words(heading))) and is_common_full_name(label)
 
 
 def _is_address(label: str) -> bool:
@@ -83,12 +84,14 @@ def _is_address(label: str) -> bool:
 def find_people(frame: pd.DataFrame, names: list[str], kinds: dict[str, str]) -> list[str]:
     """Those of these columns, of numbers or of labels, that stand for people."""
     # A wide table has thousands of numbers, and only a heading can make one a phone number.
-    suspects = (n for n in names if kinds[n] != "number" or re.search(_CONTACT_HEADING, _words(n)))
+    suspects = (
+        n for n in names if kinds[n] != "number" or re.search(_CONTACT_HEADING, plain(words(n)))
+    )
     return [name for name in suspects if holds_people(frame[name])]
 
 
 def holds_people(column: pd.Series) -> bool:
-    heading = _words(str(column.name))
+    heading = plain(words(str(column.name)))
     if column.dtype.kind == "f":
         numbers = column.dropna().to_numpy()
         long = len(numbers) and not (numbers % 1).any() and np.median(numbers) > _SHORTEST_PHONE
@@ -122,11 +125,6 @@ def _are_names(labels: list[str], heading: str) -> bool:
     if len(labels) < FEWEST_UNHEADED or re.search(_THING_HEADING, heading):
         return False
     return count_names(labels, lenient=many) >= MOST_OF_THEM * len(labels)
-
-
-def _words(heading: str) -> str:
-    """salesRep, SALES_REP and Sales-Rep all become `sales rep`."""
-    return " ".join(re.findall(r"[^\W_]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading))))
 
 
 def _share(flags: Iterable[bool]) -> float:

@@ -8,20 +8,21 @@ import numpy as np
 from report.config import Config
 from report.dataset import Dataset
 from report.errors import UserError
-from report.linear.solvers import Array
+from report.linear.arrays import Index, Matrix
+from report.study.caps import MOST_VERDICT_ROWS, PREVIEW_ROWS, subsample
 from report.study.encoding import Encoder, learn_encoder, number_blocks
 from report.study.giveaways import unexplained_alone
 from report.study.layout import Layout, lay_out
-from report.study.models import Selection, predictions
+from report.study.models import Selection
 from report.study.naming import rare_levels
 from report.study.overlap import find_groups
 from report.study.splits import Plan, plan_splits
+from report.targets import History, Target
 
-# The share of the target's variance that a column leaves when it gives the target away.
-LEAK = {"regression": 0.001, "classification": 0.01}
 MOST_CELLS_KEPT = 20_000_000
-WORKING_ROWS, WORKING_COPIES = 100_000, 5
-"""The verdict and the forest work on about this many rows, and hold about five copies of them."""
+"""An encoded table up to this size is kept; a larger one is encoded as it is needed."""
+WORKING_COPIES = 5
+"""The verdict holds about this many copies of the rows that it works on."""
 
 
 @dataclass(frozen=True)
@@ -29,60 +30,59 @@ class Study:
     layout: Layout
     plan: Plan
     encoder: Encoder
-    y: Array
-    """Every row's target: one standardised column, or 0/1 columns (one, for two classes)."""
-    y_center: float
-    y_scale: float
+    target: Target
+    history: History
     roles: dict[str, str]
     alone: dict[str, float]
     """The share of the target's variance that each candidate leaves by itself."""
-    persistent: bool
-    """Whether the previous value predicts the target better than its average does."""
     standardize: bool
     seed: int
 
-    @property
-    def task(self) -> str:
-        return _task(self.layout)
-
-    def encoded(self, rows: Array) -> Array:
+    def encoded(self, rows: Index) -> Matrix:
         """These rows of the frame, as terms and then marks for gaps."""
         if self._matrix is None:
             return self.encoder.transform(self.layout.frame.iloc[rows])
         return np.asarray(self._matrix[rows])
 
-    def predict(self, selection: Selection, matrix: Array) -> Array:
-        return predictions(selection, matrix, self.y.shape[1], bool(self.layout.classes))
+    def predict(self, selection: Selection, matrix: Matrix) -> Matrix:
+        return self.target.checked(selection.predict(matrix), len(matrix))
 
-    def terms(self, rows: Array) -> Array:
+    def terms(self, rows: Index) -> Matrix:
         return self.encoded(rows)[:, : len(self.encoder.terms)]
 
     @cached_property
-    def _matrix(self) -> Array | None:
+    def _matrix(self) -> Matrix | None:
         """Encoded once, unless a second copy of the table would be a burden."""
         frame = self.layout.frame
         small = len(frame) * len(self.encoder.terms) <= MOST_CELLS_KEPT
         return np.ascontiguousarray(self.encoder.transform(frame)) if small else None
 
     @cached_property
-    def train(self) -> Array:
+    def train(self) -> Index:
         return self.plan.rows(self.plan.train)
 
     @cached_property
-    def glimpse(self) -> Array:
-        """The terms of at most 5,000 training rows, which is plenty to see how features relate."""
-        return self.terms(thin(self.train, 5000))
+    def sampled_terms(self) -> Matrix:
+        """The terms of as many training rows as it takes to see how features relate."""
+        return self.terms(subsample(self.train, PREVIEW_ROWS))
+
+    @property
+    def is_series(self) -> bool:
+        """Whether the target is a quantity that stays near its last value."""
+        return self.history.persistent and self.target.quantity is not None
 
     @cached_property
-    def variation(self) -> Array:
-        """The glimpse; for a series, its changes, since all things that trend look alike."""
-        rows, previous = thin(self.train, 5000), self.layout.previous
-        if not self.persistent or self.layout.classes:
-            return self.glimpse
+    def variation(self) -> Matrix:
+        """`sampled_terms`; for a series, their changes, since all things that trend look alike."""
+        rows, previous = subsample(self.train, PREVIEW_ROWS), self.layout.previous
+        if not self.is_series:
+            return self.sampled_terms
         known = previous[rows] >= 0
-        changes = self.glimpse[known] - self.terms(previous[rows[known]])
+        changes = self.sampled_terms[known] - self.terms(previous[rows[known]])
         # Categories seldom change, and are compared as they are.
-        changes[:, len(self.encoder.numbers) :] = self.glimpse[known, len(self.encoder.numbers) :]
+        changes[:, len(self.encoder.numbers) :] = self.sampled_terms[
+            known, len(self.encoder.numbers) :
+        ]
         return np.asarray(changes)
 
     @cached_property
@@ -90,29 +90,18 @@ class Study:
         return find_groups(self.encoder, self.variation)
 
 
-def thin(rows: Array, most: int) -> Array:
-    """At most `most` of the rows, in their order; drawn at random, so as to follow no cycle."""
-    if len(rows) <= most:
-        return rows
-    return np.asarray(
-        rows[np.sort(np.random.default_rng(0).choice(len(rows), most, replace=False))]
-    )
-
-
 def build_study(dataset: Dataset, config: Config) -> Study:
     """Whatever is learned here about features or the target comes from training rows only."""
     layout = lay_out(dataset, config)
     plan = plan_splits(layout, config.study)
     train, frame = plan.rows(plan.train), layout.frame
-    if np.ptp(layout.y[train]) == 0:
+    if np.ptp(layout.target.values[train]) == 0:
         raise UserError(
-            f"The target {layout.target!r} has one value in all the training rows. "
+            f"The target {layout.target.name!r} has one value in all the training rows. "
             "Use more rows, or a smaller --holdout."
         )
-    y, center, scale = _standardised_target(layout, train)
-    before = layout.previous[train]
-    steps = (y[train] - y[before])[before >= 0]
-    persistent = len(steps) > 0 and np.mean(steps**2) < y[train].var(axis=0).mean()
+    target = layout.target.learned_from(train)
+    persistent = _is_persistent(target.y, train, layout.previous)
 
     roles = dict(layout.roles)
 
@@ -123,26 +112,34 @@ def build_study(dataset: Dataset, config: Config) -> Study:
     if not (candidates := features("number") + features("category")):
         aside = [f"{name!r} ({role})" for name, role in roles.items() if role != "target"]
         raise UserError(
-            f"No column is left to explain {layout.target!r}"
+            f"No column is left to explain {target.name!r}"
             + (f"; set aside: {', '.join(aside[:8])}. See --keep." if aside else ".")
         )
     alone = unexplained_alone(layout, train, features("number"), features("category"), persistent)
-    leaks = [name for name, left in alone.items() if left <= LEAK[_task(layout)]]
+    leaks = [name for name, left in alone.items() if left <= target.leak_share]
     if len(leaks) < len(candidates):
         roles |= {name: "leak" for name in leaks if name not in config.data.keep}
 
     rare = {name: rare_levels(frame[name], layout.rows) for name in features("category")}
     encoder = learn_encoder(frame, train, features("number"), rare, config.data.keep)
     _check_size(len(frame), len(encoder.terms), config.read.max_cells)
+    history = History(layout.previous, persistent, dataset.target_is_change)
+    options = config.study
     return Study(
-        layout, plan, encoder, y, center, scale, roles, alone,
-        bool(persistent), config.study.standardize, config.study.seed,
-    )  # fmt: skip
+        layout, plan, encoder, target, history, roles, alone, options.standardize, options.seed
+    )
+
+
+def _is_persistent(y: Matrix, train: Index, previous: Index) -> bool:
+    """Whether the previous value predicts the target better than its average does."""
+    followers = train[previous[train] >= 0]
+    steps = y[followers] - y[previous[followers]]
+    return bool(len(steps) and np.mean(steps**2) < y[train].var(axis=0).mean())
 
 
 def _check_size(rows: int, terms: int, max_cells: int) -> None:
     """A category is one column in the file, and a column for each level in the models."""
-    most = max_cells // max(min(rows, WORKING_ROWS), rows // WORKING_COPIES)
+    most = max_cells // max(min(rows, MOST_VERDICT_ROWS), rows // WORKING_COPIES)
     if terms > most:
         raise UserError(
             f"With a column for each level of each category, the table has {terms:,} columns, and "
@@ -151,21 +148,8 @@ def _check_size(rows: int, terms: int, max_cells: int) -> None:
         )
 
 
-def _task(layout: Layout) -> str:
-    return "classification" if layout.classes else "regression"
-
-
-def _standardised_target(layout: Layout, train: Array) -> tuple[Array, float, float]:
-    if count := len(layout.classes):
-        return (layout.y[:, None] == np.arange(count == 2, count)).astype(float), 0, 1
-    center = float(layout.y[train].mean())
-    size = np.abs(layout.y[train] - center).max()
-    scale = float(np.std((layout.y[train] - center) / size) * size)
-    return (layout.y[:, None] - center) / scale, center, scale
-
-
 def _without_variation(
-    layout: Layout, train: Array, numbers: list[str], categories: list[str]
+    layout: Layout, train: Index, numbers: list[str], categories: list[str]
 ) -> dict[str, str]:
     roles = {}
     for span, block in number_blocks(layout.frame, numbers):

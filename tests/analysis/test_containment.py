@@ -14,13 +14,13 @@ from threadpoolctl import threadpool_info
 
 import report
 import report.methods
-from report.analysis import assess
-from report.analysis.checks import models, rows
+from report.checks import models, rows
 from report.cli import execute
 from report.methods import Method
 from report.render import exports, summary
 from report.render.pages import Pages
 from report.results.exhibits import Bars
+from report.targets.number import Number
 from tests.documents import page_text
 from tests.tables import as_classes, found, linear_table, quick
 
@@ -100,7 +100,7 @@ def test_a_figure_that_cannot_be_drawn_costs_only_its_place(plug_in):
 
 @pytest.mark.breaks_something
 @pytest.mark.parametrize(
-    ("module", "name"), [(rows, "outliers"), (models, "drift"), (assess, "diagnose")]
+    ("module", "name"), [(rows, "outliers"), (models, "drift"), (Number, "diagnostics")]
 )
 def test_a_check_fails_alone_and_the_reader_is_told(monkeypatch, capsys, module, name):
     monkeypatch.setattr(module, name, lambda *_: 1 / 0)

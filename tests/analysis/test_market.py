@@ -3,9 +3,9 @@ from datetime import datetime
 import numpy as np
 import pytest
 
-from report import pipeline
-from report.analysis.forecast import interval_factor
+from report import jobs
 from report.config.load import bundled_configs, load_config
+from report.market.interval import interval_factor
 from report.render import html
 from tests.market_support import (  # noqa: F401
     MORNING,
@@ -23,7 +23,7 @@ QUICK = {"study.methods": "full,lasso", "study.resamples": 0, "study.jobs": 1}
 
 def analyze(path=None, quick=QUICK, **market):
     config = load_config(path, quick | {f"market.{key}": value for key, value in market.items()})
-    return pipeline.analyze(pipeline.load_dataset(config, NOW), config)
+    return jobs.prepare(config, NOW)(None)
 
 
 @pytest.mark.parametrize("overnight", [0.0, 0.8])

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-import report.sources.table
+import report.tables
 from report.cli import execute
 from report.cli.inspect import OVERRIDES
 from report.config.output import OutputOptions
@@ -67,7 +67,7 @@ def test_hangul_under_an_ascii_locale(tmp_path):
 
 @pytest.mark.parametrize("lang", ["en", "ko"])
 def test_every_decision_has_words_and_a_real_override(lang):
-    sources = Path(report.sources.table.__file__).parent.glob("*.py")
+    sources = Path(report.tables.__file__).parent.glob("*.py")
     code = "".join(path.read_text(encoding="utf-8") for path in sources)
     codes = set(re.findall(r'log\.note\(\s*"(\w+)"', code)) | {"unnamed"}
     _, wording = build_environment(OutputOptions(lang=lang))

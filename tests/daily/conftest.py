@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from report.config.load import load_config
-from report.daily.job import run_daily
+from report.market.daily.job import run_daily
 from tests.market_support import (  # noqa: F401
     MORNING,
     cache_home,

@@ -53,7 +53,7 @@ def test_a_second_run_changes_nothing_and_loads_nothing_heavy(desk):
     timed = [sys.executable, "-X", "importtime", *desk.command()[1:]]
     done = subprocess.run(timed, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "report.daily.job" in loaded
+    assert "report.market.daily.job" in loaded
     assert not loaded & {"numpy", "pandas", "sklearn", "weasyprint", "jinja2", "exchange_calendars"}
     assert "exists already" in done.stdout
     assert desk.files() == before

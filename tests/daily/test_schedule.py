@@ -10,7 +10,7 @@ import pytest
 import yaml
 
 from report.config.load import load_config
-from report.daily.schedule import Schedule
+from report.market.daily.schedule import Schedule
 from tests.market_support import MORNING
 
 

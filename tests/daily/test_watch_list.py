@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 from scipy.stats import false_discovery_control
 
-from report.daily.ledger import Entry
-from report.daily.ranking import rank
+from report.market.daily.ledger import Entry
+from report.market.daily.ranking import rank
 from report.results.market import Forecast
 from tests.market_support import free_port, walk
 

@@ -21,7 +21,7 @@ from tests.tables import dated, linear_table, quick
 
 LANGUAGES = ["en", "ko"]
 SOURCE = Path(__file__).parents[2] / "report"
-CHECKS = [*SOURCE.glob("analysis/checks/*.py"), SOURCE / "results/implied.py"]
+CHECKS = [*SOURCE.glob("checks/*.py"), SOURCE / "results/implied.py"]
 METHODS = {"methods": ["lasso", "rfe"], "method": "lasso"}
 FINDINGS = {
     "identifier": [{}],

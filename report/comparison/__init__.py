@@ -1,0 +1,1 @@
+"""Scores the models on unseen rows, and tests the differences between them."""

@@ -1,0 +1,1 @@
+"""Runs the methods in every fold and resample."""

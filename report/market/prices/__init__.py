@@ -1,0 +1,1 @@
+"""Daily bars and exchange calendars: from Yahoo, files and the store, and mended."""

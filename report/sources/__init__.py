@@ -1,1 +1,0 @@
-"""Turns files, samples and prices into a Dataset."""

@@ -1,0 +1,103 @@
+"""Builds the design matrix: the outcome, each group's lines and curves, and their context."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from report.linear.arrays import Array
+from report.study.encoding import OTHER, level_codes
+from report.study.study import Study
+from report.verdict import context
+from report.verdict.basis import ALL_CURVES, TESTED_CURVES, curves, group_lines, unit_rows
+from report.verdict.design import Design, Kind
+from report.verdict.repairs import filled_terms, winsorised
+
+MOST_CELLS = 40_000_000
+CURVE_KINDS = [Kind.BEND] + [Kind.CURVE] * (TESTED_CURVES - 1) + [Kind.DETAIL] * ALL_CURVES
+
+
+class Block(NamedTuple):
+    values: Array
+    kind: Kind
+    group: int = -1
+
+
+def build_design(study: Study, rows: Array, outcome: int, lagged: bool) -> Design:
+    """With `lagged`, every column comes with its value one row earlier."""
+    layout, previous, y = study.layout, study.layout.previous, study.target.y[:, outcome].copy()
+    if lagged:
+        rows = rows[previous[rows] >= 0]
+    needed = np.union1d(rows, previous[rows]) if lagged else rows
+    if study.target.quantity is not None:
+        y[needed] = winsorised(y[needed])
+    terms, gaps = filled_terms(study, needed)
+    terms = unit_rows(terms)
+    blocks = [
+        Block(unit_rows(y[needed][None]), Kind.OUTCOME),
+        *_features(study, needed, terms, gaps),
+    ]
+
+    count = sum(len(block.values) for block in blocks)
+    given = [context.fixed_effects(layout, rows)]
+    if lagged:
+        now, before = (np.searchsorted(needed, at) for at in (rows, previous[rows]))
+        past = [
+            # What never changes has no past to allow for.
+            Block(unit_rows(v[:, before] * (v[:, now] != v[:, before]).any(axis=1)[:, None]), kind)
+            for v, kind, _ in blocks
+        ]
+        past[0] = past[0]._replace(kind=Kind.GIVEN)
+        blocks = [block._replace(values=unit_rows(block.values[:, now])) for block in blocks] + past
+        given += [np.linspace(-1, 1, len(rows))[None], context.longer_past(y, previous, rows)]
+        terms = terms[:, now]
+    moves = y[rows] - y[previous[rows]] if lagged else y[rows]
+    blocks.append(Block(unit_rows(np.vstack(given)), Kind.GIVEN))
+    blocks.append(Block(context.calendar(layout, rows, moves), Kind.CALENDAR))
+
+    widths = [len(block.values) for block in blocks]
+    groups = np.repeat([block.group for block in blocks], widths)
+    earlier = np.full(len(groups), -1)
+    if lagged:
+        earlier[:count] = count + np.arange(count)
+    return Design(
+        rows=rows,
+        label=study.target.outcome(outcome),
+        unit=float(y[rows].std() * np.sqrt(len(rows)) * study.target.scale),
+        terms=terms,
+        values=np.vstack([block.values for block in blocks]),
+        kind=np.repeat([block.kind for block in blocks], widths),
+        owners=np.c_[groups, np.full(len(groups), -1)],
+        earlier=earlier,
+    )
+
+
+def _features(study: Study, rows: Array, terms: Array, gaps: dict[int, Array]) -> list[Block]:
+    encoder, groups, n = study.encoder, study.groups, len(rows)
+    blocks, room = [], n // 2 - len(terms) - len(gaps) - 40
+    for number, group in enumerate(groups):
+        main, rest = group_lines(encoder, terms, group, 100 if len(terms) < n / 2 else 2)
+        blocks += [Block(main, Kind.MAIN, number), Block(rest, Kind.REST, number)]
+        # Being blank can matter too, as can the levels that the models pool as one.
+        extras = [gaps[feature][None] for feature in group if feature in gaps][:1]
+        for name in (encoder.features[feature] for feature in group):
+            if OTHER in encoder.levels.get(name, ()):
+                extras.append(_pooled_levels(study, name, rows)[: max(0, min(room, 1000))])
+                room -= len(extras[-1])
+        blocks += [Block(unit_rows(extra.astype(float)), Kind.REST, number) for extra in extras]
+
+    numeric = [at for at, group in enumerate(groups) if group[0] < len(encoder.numbers)]
+    count = ALL_CURVES if n >= 200 and len(groups) <= 200 else TESTED_CURVES
+    if n < 50 or len(numeric) * n * count > MOST_CELLS:
+        count = 1
+    shapes = curves(terms[[groups[at][0] for at in numeric]], count)
+    present = np.argwhere(shapes.any(axis=2)).tolist()
+    return blocks + [Block(shapes[i, k : k + 1], CURVE_KINDS[k], numeric[i]) for i, k in present]
+
+
+def _pooled_levels(study: Study, name: str, rows: Array) -> Array:
+    """A row for each level of two or more rows that has no term of its own, commonest first."""
+    column, levels = study.layout.frame[name].iloc[rows], study.encoder.levels[name]
+    codes = np.where(level_codes(column, levels) == levels.index(OTHER), column.cat.codes, -1)
+    counts = np.bincount(codes[codes >= 0])
+    common = np.argsort(-counts, kind="stable")[: min(np.sum(counts > 1), MOST_CELLS // len(rows))]
+    return np.asarray(codes == common[:, None])
