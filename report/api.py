@@ -12,10 +12,11 @@ import pandas as pd
 
 from report import jobs, pipeline, results
 from report.config.load import keyword_overrides, load_config, load_source
+from report.config.output import OutputOptions
 from report.delivery.folder import check_folder, write_files
 from report.errors import UserError
-from report.render import Renderer, exports, file_names, html, summary
 from report.tables import from_frame
+from report.writers import Renderer, exports, file_names
 
 Location = str | PathLike[str]
 
@@ -42,13 +43,13 @@ class Results(results.Results):
         return pd.DataFrame(plain or by_class)
 
     def __repr__(self) -> str:
-        return "\n".join(summary(self))
+        return "\n".join(Renderer(OutputOptions()).summary(self))
 
     __str__ = __repr__
 
     def _repr_html_(self) -> str:
         # In a frame of its own, so that the report's styles leave the notebook's alone.
-        page = escape(html(self))
+        page = escape(Renderer(OutputOptions()).html(self))
         size = "width:100%;height:40rem;border:0"
         return f'<iframe title="featreport" srcdoc="{page}" style="{size}"></iframe>'
 
@@ -87,12 +88,10 @@ def publish(results: results.Results, folder: Location, **options: Any) -> list[
     """Writes the report's files. Options are keys of `[output]`, such as `lang="ko"`."""
     config = load_config(None, {f"output.{key}": value for key, value in options.items()})
     check_folder(Path(folder), file_names(config.output, results.predictions is not None))
-    with Renderer(config.output) as renderer:
-        documents = renderer.documents(results)
-    written = write_files(Path(folder), documents.files)
-    if written.earlier:
-        logging.getLogger("report").warning(written.news)
-    documents.raise_problems()
+    with Renderer(config.output) as renderer, renderer.files(results) as files:
+        written = write_files(Path(folder), files)
+        if written.earlier:
+            logging.getLogger("report").warning(written.news)
     return written.paths
 
 

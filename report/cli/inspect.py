@@ -68,14 +68,14 @@ def inspect(
     from rich.cells import cell_len
 
     from report.config.load import keyword_overrides, load_config, parse_assignments
-    from report.render.environment import build_environment
-    from report.render.names import visible
+    from report.document.names import visible
+    from report.document.wording import Wording
     from report.tables import read_table
 
     flags = keyword_overrides({"encoding": encoding, "sheet": sheet, "lang": lang})
     config = load_config(overrides=parse_assignments(set or ()) | flags)
     dataset = read_table(file, config.read)
-    _, wording = build_environment(config.output)
+    wording = Wording(config.output)
 
     rows, columns = dataset.frame.shape
     say(f"{visible(dataset.source.name)}: {rows:,} rows, {columns:,} columns\n")

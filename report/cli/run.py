@@ -15,8 +15,8 @@ from report.errors import UserError
 
 if TYPE_CHECKING:
     from report.config import Config
-    from report.render import Documents, Renderer
     from report.results import Results
+    from report.writers import Renderer
 
 
 def run(
@@ -39,7 +39,7 @@ def run(
 
 def make_report(config: "Config", now: datetime) -> int:
     from report import jobs
-    from report.render import Renderer, file_names
+    from report.writers import Renderer, file_names
 
     check_folder(config.output.dir, file_names(config.output))
     jobs.check(config)
@@ -51,12 +51,13 @@ def make_report(config: "Config", now: datetime) -> int:
             results = (analysis or jobs.prepare(config, now))(progress)
             del analysis  # a large table need not stay in memory beside its documents
             progress("Writing", 1, 1)
-            documents = renderer.documents(results)
-        _deliver(results, documents, renderer)
+            made = renderer.files(results)
+        with made as files:
+            _deliver(results, files, renderer)
         if config.mail:
             from report.market.daily.post import mail_report
 
-            mail_report(results, documents.files, renderer, config.mail)
+            mail_report(results, files, renderer.wording, config.mail)
     return 0 if results.complete else 1
 
 
@@ -69,8 +70,8 @@ def render(results: Path, /, *, flags: OutputFlags | None = None) -> None:
         A results.json, or its folder. The documents go beside it unless -o is given.
     """
     from report.config.load import load_config
-    from report.render import Renderer, file_names
     from report.results import Results
+    from report.writers import Renderer, file_names
 
     results = results / "results.json" if results.is_dir() else results
     overrides = {"output.dir": results.parent} | (flags or OutputFlags()).overrides()
@@ -79,11 +80,10 @@ def render(results: Path, /, *, flags: OutputFlags | None = None) -> None:
     output = load_config(None, overrides).output
     stored = Results.read(results)
     check_folder(output.dir, file_names(output, predictions=False))
-    with Renderer(output) as renderer:
-        documents = renderer.documents(stored)
+    with Renderer(output) as renderer, renderer.files(stored) as files:
         if (output.dir / "results.json").resolve() == results.resolve():
-            documents.files["results.json"] = results.read_bytes()
-        _deliver(stored, documents, renderer)
+            files["results.json"] = results.read_bytes()
+        _deliver(stored, files, renderer)
 
 
 def init(file: Path = Path("featreport.toml"), /) -> None:
@@ -109,9 +109,8 @@ def init(file: Path = Path("featreport.toml"), /) -> None:
     say(f"Wrote {file}. Edit it, then: featreport run {file}")
 
 
-def _deliver(results: "Results", documents: "Documents", renderer: "Renderer") -> None:
-    written = write_files(renderer.output.dir, documents.files)
+def _deliver(results: "Results", files: dict[str, bytes], renderer: "Renderer") -> None:
+    written = write_files(renderer.output.dir, files)
     say("\n".join([*renderer.summary(results), "", *map(str, written.paths)]))
     if written.earlier:
         say(written.news)
-    documents.raise_problems()

@@ -7,7 +7,7 @@ from report.errors import UserError
 from report.methods.base import Method, Outcome, Setting
 from report.methods.exhibits import ranked_bars
 from report.methods.trees import RandomForest, grow
-from report.results.exhibits import Curves, Exhibit, line
+from report.results.exhibits import Curves, Exhibit, group_label, line
 from report.study.sample import Sample
 
 LEAF = 3
@@ -45,10 +45,8 @@ class Forest(Method):
         sample, forest = outcome.sample, outcome.selection
         mean, error = np.array(forest.permutation) * sample.target.scale**2
         impurity = forest.impurity()
-        labels = [
-            sample.features[first] + (f" (+{len(others)})" if others else "")
-            for first, *others in sample.groups
-        ]
+        others = {sample.features[first]: len(rest) for first, *rest in sample.groups}
+        labels = [group_label(first, count) for first, count in others.items()]
         importance = ranked_bars(
             "forest_importance",
             labels,
@@ -60,6 +58,8 @@ class Forest(Method):
             intervals=np.c_[mean - 1.96 * error, mean + 1.96 * error],
             chosen=mean > 2 * error,
         )
+        groups = {first: count for first, count in others.items() if count}
+        importance = importance.model_copy(update={"groups": groups})
         return [importance, self._out_of_bag(sample, forest, outcome.grid[0])]
 
     def _out_of_bag(self, sample: Sample, forest: RandomForest, setting: Setting) -> Curves:

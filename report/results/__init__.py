@@ -9,7 +9,7 @@ from pydantic import Field, ValidationError
 from report.errors import UserError
 from report.results.exhibits import Exhibit
 from report.results.market import Forecast, Market
-from report.results.migration import completed_data, completed_market
+from report.results.migration import completed_data, completed_market, completed_methods
 from report.results.record import Facts, Number, Record
 from report.results.source import Source
 from report.results.verdict import Difference, Finding, Verdict
@@ -172,6 +172,9 @@ class Results(Record):
         except ValidationError as error:
             key = ".".join(map(str, error.errors()[0]["loc"]))
             raise UserError(f"{name} is damaged at {key}. Run the analysis again.") from None
-        return results.model_copy(
-            update={"data": completed_data(results), "market": completed_market(results)}
-        )
+        completed = {
+            "data": completed_data(results),
+            "methods": completed_methods(results),
+            "market": completed_market(results),
+        }
+        return results.model_copy(update=completed)

@@ -24,6 +24,8 @@ class Bars(Shown):
     """95% intervals of the first series."""
     chosen: list[bool] | None = None
     threshold: Number = None
+    groups: dict[str, int] = {}
+    """For a row of several features: the first, and how many others. See `group_label`."""
 
 
 class Line(Record):
@@ -65,7 +67,21 @@ class Matrix(Shown):
     chosen: tuple[int, int] | None = None
 
 
-Exhibit = Annotated[Bars | Curves | Table | Matrix, Field(discriminator="kind")]
+class Density(Shown):
+    """Counts of rows on a square grid. A cell that would single out a row has the count 0."""
+
+    kind: Literal["density"] = "density"
+    edges: list[float]
+    """Of the cells, along either axis."""
+    counts: list[list[int]]
+    """From the bottom row up."""
+
+
+Exhibit = Annotated[Bars | Curves | Table | Matrix | Density, Field(discriminator="kind")]
+
+
+def group_label(first: str, others: int) -> str:
+    return f"{first} (+{others})" if others else first
 
 
 def rounded(values: Iterable[Any]) -> list[float]:

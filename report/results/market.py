@@ -27,6 +27,10 @@ class Forecast(Record):
     probability_up: Number = None
     """Given when a model of the direction has shown skill; `value` is then `base`."""
 
+    @property
+    def skilled(self) -> bool:
+        return self.method != "baseline"
+
 
 class MarketColumn(Record):
     ticker: str

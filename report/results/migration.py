@@ -4,12 +4,14 @@ import re
 from typing import TYPE_CHECKING
 
 from report.column_names import names_years
+from report.results.exhibits import Exhibit
 from report.results.market import Market, MarketColumn
 
 if TYPE_CHECKING:
-    from report.results import Column, Data, Results
+    from report.results import Column, Data, MethodResult, Results
 
 _METRICS = {"regression": ("rmse", "rmse"), "classification": ("log_loss", "accuracy")}
+_GROUP = re.compile(r"(?P<first>.+) \(\+(?P<others>\d+)\)")
 _MARKET_COLUMN = re.compile(
     r"(?P<ticker>.+?) (?:(?P<next>next) |(?P<sessions>\d+)-session )?"
     r"(?P<kind>return|range|gap|volume|direction)(?: lag (?P<lag>\d+))?"
@@ -31,6 +33,25 @@ def completed_market(results: "Results") -> Market | None:
         if (parts := _MARKET_COLUMN.fullmatch(column.name))
     }
     return market.model_copy(update={"columns": columns})
+
+
+def completed_methods(results: "Results") -> "dict[str, MethodResult]":
+    """There, a row of the forest's chart shows only in its label that it stands for a group."""
+    if results.data.error_metric:
+        return results.methods
+    columns = {column.name for column in results.data.columns}
+
+    def completed(exhibit: Exhibit) -> Exhibit:
+        if exhibit.kind != "bars":
+            return exhibit
+        labels = (_GROUP.fullmatch(label) for label in exhibit.labels if label not in columns)
+        groups = {parts["first"]: int(parts["others"]) for parts in labels if parts}
+        return exhibit.model_copy(update={"groups": groups})
+
+    return {
+        name: method.model_copy(update={"exhibits": list(map(completed, method.exhibits))})
+        for name, method in results.methods.items()
+    }
 
 
 def completed_data(results: "Results") -> "Data":

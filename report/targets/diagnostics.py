@@ -1,9 +1,45 @@
 """Pictures of how a model errs on unseen rows. They summarise: a report holds no rows."""
 
+import math
+from collections.abc import Iterator
+
 import numpy as np
 
 from report.linear.arrays import Array
-from report.results.exhibits import Curves, Exhibit, Matrix, line, rounded
+from report.results.exhibits import Curves, Density, Exhibit, Matrix, line, rounded
+from report.results.record import Facts
+
+FEWEST_IN_CELL = 3
+"""The usual threshold of statistical disclosure control: of two, each could find the other."""
+MOST_HIDDEN = 0.1
+"""The rows that are hidden are the worst predicted, so hiding more would flatter the model."""
+FEWEST_BINS, MOST_BINS = 4, 30
+ROUND_STEPS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+
+
+def density(predicted: Array, actual: Array) -> list[Exhibit]:
+    """Actual against predicted, on the finest grid that hides few rows; or none, for few rows."""
+    if np.ptp(predicted) <= 1e-9 * np.ptp(actual):
+        return []
+    for edges in _round_grids(*np.quantile([predicted, actual], [0.01, 0.99])):
+        counts = np.histogram2d(actual, predicted, [edges, edges])[0].astype(int)
+        counts[counts < FEWEST_IN_CELL] = 0
+        hidden = len(actual) - int(counts.sum())
+        if hidden <= MOST_HIDDEN * len(actual):
+            facts: Facts = {"rows": len(actual), "hidden": hidden}
+            return [Density(key="density", facts=facts, edges=edges, counts=counts.tolist())]
+    return []
+
+
+def _round_grids(low: float, high: float) -> Iterator[list[float]]:
+    """Edges that span the range, the finest first. Being round, they are no row's value."""
+    if high <= low:
+        return
+    finest = math.floor(math.log10((high - low) / MOST_BINS))
+    for step in (lead * 10.0**power for power in range(finest, finest + 3) for lead in ROUND_STEPS):
+        first, last = math.floor(low / step), math.floor(high / step) + 1
+        if FEWEST_BINS <= last - first <= MOST_BINS:
+            yield [float(f"{count * step:.15g}") for count in range(first, last + 1)]
 
 
 def calibration(predicted: Array, actual: Array) -> list[Exhibit]:

@@ -90,7 +90,11 @@ class Number(Target):
 
     def diagnostics(self, predicted: Matrix, rows: Index) -> list[Exhibit]:
         values, actual = self.decode(predicted), self.values[rows]
-        return [*diagnostics.calibration(values, actual), diagnostics.residuals(actual - values)]
+        return [
+            *diagnostics.density(values, actual),
+            *diagnostics.calibration(values, actual),
+            diagnostics.residuals(actual - values),
+        ]
 
     def baseline_name(self, history: History) -> BaselineName:
         return "no_change" if history.persistent or history.of_changes else "mean"

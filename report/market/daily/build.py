@@ -10,8 +10,8 @@ from report.market.daily.renderers import Renderers
 from report.market.daily.track import changes, track_record
 from report.market.forecast import analyze_market
 from report.market.table import MarketTable
-from report.render import Documents
 from report.results import Results
+from report.writers import Files
 
 
 @dataclass(frozen=True)
@@ -25,14 +25,14 @@ class Task:
 @dataclass(frozen=True)
 class Built:
     results: Results
-    documents: Documents | None = None
+    files: Files | None = None
 
 
 def build(task: Task, renderers: Renderers | None) -> Built | Exception:
-    """Without a renderers, nothing is rendered. A failure is returned, so that others go on."""
+    """Without renderers, nothing is rendered. A failure is returned, so that others go on."""
     try:
         if renderers and task.history is not None:
-            renderers.printer(task.config.output)  # starts loading while the models are fitted
+            renderers.for_reports(task.config.output)  # starts loading while the models are fitted
         results = analyze_market(task.table, task.config)
         results = results.model_copy(update={"estimator": None})
         if task.history is not None:
@@ -46,8 +46,8 @@ def rendered(task: Task, built: Built, renderers: Renderers) -> Built | Exceptio
     if task.history is None:
         return built
     try:
-        renderer = renderers.printer(task.config.output)
-        return Built(built.results, renderer.documents(built.results))
+        renderer = renderers.for_reports(task.config.output)
+        return Built(built.results, renderer.files(built.results))
     except Exception as error:
         return error
 

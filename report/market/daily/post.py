@@ -1,30 +1,31 @@
-"""Decides which mail is owed, and writes it."""
+"""Decides which mail is owed, and sends it. A run that owes none loads no wording."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from report.config.mail import MailOptions
 from report.delivery.mail import Letter, send
 from report.errors import ReportError
 from report.market.daily.archive import Archive
-from report.market.daily.listings import overview
 from report.market.daily.renderers import Renderers
 from report.market.daily.run import Run
-from report.render import Renderer
 
 if TYPE_CHECKING:
+    from report.document.wording import Wording
     from report.results import Results
 
 _ALERT = "failure"
 
 
 def mail_report(
-    results: "Results", files: Mapping[str, bytes], renderer: Renderer, mail: MailOptions
+    results: "Results", files: Mapping[str, bytes], t: "Wording", mail: MailOptions
 ) -> None:
     """For a report that is made once."""
-    _refuse(send(_report_letter(results, files, renderer), mail.to, mail))
+    from report.market.daily.letters import report_letter
+
+    _refuse(send(report_letter(t, results, files), mail.to, mail))
 
 
 def queue_reports(archive: Archive, reports: Iterable[tuple[date, str]]) -> None:
@@ -74,10 +75,10 @@ def send_alert(run: Run, today: date, renderers: Renderers) -> None:
         archive.ledger.queue_mail([subject], mail.alert)
         if subject not in archive.ledger.unsent_mail():
             return
-    renderer = renderers.renderer(archive.config.output)
-    refused = send(
-        _letter(renderer, "alert", {}, name=run.name, failures=failures), mail.alert, mail
-    )
+    from report.market.daily.letters import alert_letter
+
+    t = renderers.renderer(archive.config.output).wording
+    refused = send(alert_letter(t, run.name, failures), mail.alert, mail)
     with suppress(ReportError):
         archive.ledger.mark_sent([subject], mail.alert)
     _refuse(refused)
@@ -89,24 +90,12 @@ def _refuse(refused: list[str]) -> None:
 
 
 def _daily_letter(archive: Archive, session: date, renderers: Renderers) -> Letter:
+    from report.market.daily.letters import overview_letter, report_letter
+    from report.market.daily.overview import Overview
     from report.results import Results
 
-    renderer = renderers.renderer(archive.config.output)
+    t = renderers.renderer(archive.config.output).wording
     files = {path.name: path.read_bytes() for path in archive.documents(session)}
     if archive.market.targets:
-        context = overview(archive, session, archive.ledger.entries())
-        return _letter(renderer, "overview", files, **context)
-    return _report_letter(Results.read(archive.day(session) / "results.json"), files, renderer)
-
-
-def _report_letter(results: "Results", files: Mapping[str, bytes], renderer: Renderer) -> Letter:
-    """The PDF is attached, or the HTML where there is none."""
-    names = [name for name in ("report.pdf", "report.html") if name in files]
-    attached = {name: files[name] for name in names[:1]}
-    summary = renderer.summary(results)
-    return _letter(renderer, "report", attached, results=results, summary=summary)
-
-
-def _letter(renderer: Renderer, kind: str, attached: Mapping[str, bytes], **context: Any) -> Letter:
-    subject, *body = renderer.pages.lines(f"mail/{kind}.txt.j2", **context)
-    return Letter(subject, "\n\n".join(body), attached)
+        return overview_letter(t, Overview.of(archive, session, archive.ledger.entries()), files)
+    return report_letter(t, Results.read(archive.day(session) / "results.json"), files)

@@ -152,9 +152,9 @@ class Production:
         """The forecast goes on record first, so no report shows one that is not."""
         run, ticker = target.run, target.options.target
         folder = run.archive.folder(ticker, self._record(target, built, backfilled=False))
-        assert built.documents
-        run.put(folder, built.documents.files)
-        run.tell(f"Wrote {folder}", ticker)
-        built.documents.raise_problems()
+        assert built.files
+        with built.files as files:
+            run.put(folder, files)
+            run.tell(f"Wrote {folder}", ticker)
         if failed := built.results.failed + built.results.failed_checks:
             raise ReportError(f"The report is written, but {', '.join(failed)} failed.")

@@ -21,6 +21,6 @@ def rank(entries: Sequence[Entry], tried: int, fdr: float) -> list[Ranked]:
     ordered = sorted(entries, key=lambda entry: (entry.p, entry.ticker))
     rates = false_discovery_control([entry.p for entry in ordered] + [1.0] * (tried - len(ordered)))
     return [
-        Ranked(entry, q, q <= fdr and entry.forecast.method != "baseline")
+        Ranked(entry, q, q <= fdr and entry.forecast.skilled)
         for entry, q in zip(ordered, rates.ravel().tolist(), strict=False)
     ]

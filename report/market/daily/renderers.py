@@ -4,7 +4,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from report.config.output import OutputOptions
-from report.render import Renderer
+from report.writers import Renderer
 
 
 class Renderers(ExitStack):
@@ -20,8 +20,8 @@ class Renderers(ExitStack):
             self._renderers[look] = Renderer(look)
         return self._renderers[look]
 
-    def printer(self, output: OutputOptions) -> Renderer:
-        """For whole reports. Only one at a time keeps a process for its PDFs."""
+    def for_reports(self, output: OutputOptions) -> Renderer:
+        """Only one at a time keeps a process for its PDFs."""
         renderer = self.renderer(output)
         if renderer is not self._printing:
             self.close()

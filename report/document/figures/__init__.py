@@ -1,0 +1,1 @@
+"""Turns numbers into figures: tables with bars, shaded grids and charts."""

@@ -1,0 +1,64 @@
+"""Collects the names in a report's results, and translates those that featreport made up."""
+
+from collections.abc import Iterator
+
+from report.document.names import Names, shortened
+from report.document.wording import Wording
+from report.results import Results
+from report.results.exhibits import Bars, group_label
+
+LONGEST_NAME = 17
+"""In ems. Tables that list variables give the names whole."""
+OWN_LEVELS = ("(missing)", "(other)")
+
+
+def names_of(results: Results, t: Wording) -> Names:
+    translated = {level: t(f"level.{level}").unescape() for level in OWN_LEVELS}
+    translated |= _market_names(results, t)
+    translated |= _group_labels(results, translated)
+    whole = (translated.get(name, name) for name in _names_in(results))
+    return Names(translated, shortened(whole, LONGEST_NAME))
+
+
+def _market_names(results: Results, t: Wording) -> dict[str, str]:
+    if not results.market:
+        return {}
+    names = {
+        outcome: t(f"market.outcome.{outcome}").unescape()
+        for outcome in results.data.classes
+        if f"market.outcome.{outcome}" in t
+    }
+    for name, column in results.market.columns.items():
+        sessions = column.ahead if column.ahead > 1 else 0
+        words = t(
+            "market.column",
+            kind=column.kind,
+            lag=column.lag,
+            next=column.ahead == 1,
+            sessions=sessions,
+        )
+        names[name] = f"{column.ticker} {words.unescape()}"
+    return names
+
+
+def _group_labels(results: Results, translated: dict[str, str]) -> dict[str, str]:
+    exhibits = (shown for method in results.methods.values() for shown in method.exhibits)
+    return {
+        group_label(first, others): group_label(translated[first], others)
+        for shown in exhibits
+        if isinstance(shown, Bars)
+        for first, others in shown.groups.items()
+        if first in translated
+    }
+
+
+def _names_in(results: Results) -> Iterator[str]:
+    """Every column, class, term and level that a page may name."""
+    yield from (column.name for column in results.data.columns)
+    yield from results.data.classes
+    for method in results.methods.values():
+        yield from next(iter(method.by_class.values()), method.coefficients)
+    for evidence in results.verdict.features:
+        if effect := evidence.effect:
+            levels = (effect.start, effect.end, *(effect.shape.at if effect.shape else ()))
+            yield from (level for level in levels if isinstance(level, str))
