@@ -6,7 +6,7 @@ import subprocess
 from markupsafe import Markup
 
 from report.config.output import OutputOptions
-from report.render import Renderer, html
+from report.writers import Renderer
 
 LONG = "L" + "ong_name_" * 13 + "zz"
 TWINS = [f"two_names_with_the_same_long_beginning_that_differ_at_the_end_{end}" for end in "12"]
@@ -15,10 +15,16 @@ AWKWARD += ["bell\x0bname", LONG, *TWINS]
 
 
 def documents(results, **options):
-    with Renderer(OutputOptions(**options)) as renderer:
-        made = renderer.documents(results)
-    assert not made.problems
-    return made.files
+    with Renderer(OutputOptions(**options)) as renderer, renderer.files(results) as files:
+        return files
+
+
+def html(results, **options):
+    return Renderer(OutputOptions(**options)).html(results)
+
+
+def summary(results, lang="en"):
+    return Renderer(OutputOptions(lang=lang)).summary(results)
 
 
 def pdf_pages(content):
@@ -29,7 +35,7 @@ def pdf_pages(content):
 
 def page_text(results, **options):
     """What a reader of the HTML sees."""
-    body = html(results, OutputOptions(**options)).partition("<body>")[2]
+    body = html(results, **options).partition("<body>")[2]
     return Markup(
         re.sub(r"(?s)<script>.*</script>|(?=<(td|th|span|text|a) ?)", " ", body)
     ).striptags()

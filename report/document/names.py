@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import chain, takewhile
 
 from report.document.ruler import text_width
 
@@ -44,18 +44,20 @@ def visible(text: str) -> str:
 
 def shortened(names: Iterable[str], ems: float) -> dict[str, str]:
     """Each name as it is, or with its middle left out so that it fits."""
-    alike = defaultdict(list)
-    for name in dict.fromkeys(names):
-        alike[_elided(visible(name), ems)].append(name)
-    short: dict[str, str] = {}
-    for label, group in alike.items():
-        labels = [label]
-        if len(group) > 1:
-            labels = [_elided(name, ems) for name in _to_first_difference(group)]
-        if len(set(labels)) < len(group):
-            labels = [_elided(f"{label} #{count + 1}", ems) for count in range(len(group))]
-        short.update(zip(group, labels, strict=True))
+    short = {name: _elided(visible(name), ems) for name in names}
+    for group in _look_alikes(short):
+        cut = (_elided(name, ems) for name in _to_first_difference(group))
+        short.update(zip(group, cut, strict=True))
+    for count, name in enumerate(chain.from_iterable(_look_alikes(short)), 1):
+        short[name] = _elided(f"{short[name]} #{count}", ems)
     return short
+
+
+def _look_alikes(short: dict[str, str]) -> list[list[str]]:
+    by_label = defaultdict(list)
+    for name, label in short.items():
+        by_label[label].append(name)
+    return [group for group in by_label.values() if len(group) > 1]
 
 
 def _to_first_difference(group: list[str]) -> list[str]:

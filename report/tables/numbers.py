@@ -9,28 +9,14 @@ import pyarrow.compute as pc
 
 from report.config.reading import ReadOptions
 from report.errors import UserError
-from report.tables.cells import (
-    Floats,
-    Mask,
-    Text,
-    blank_out,
-    distinct,
-    example,
-    filled,
-    matches,
-)
+from report.tables.amounts import FEW_VALUES, Amounts, is_varied, take_apart
+from report.tables.cells import Floats, Text, example, matches
 from report.tables.flags import without_flags
 from report.tables.log import Log
-from report.tables.signs import Affix, read_affix, shared_unit, split_signs
-
-FEW_VALUES = 12
-"""Up to this many different values, 3M or "60 months" is a label rather than an amount."""
 
 BOUND = r"^(?:[<>≤≥]=? ?(-?[\d.,]*\d)|([\d.,]*\d)\+)$"
 """An amount past a limit of detection or a top code: <5, 90+."""
 
-_WITH_POINT = r"^(\d*|[1-9]\d{0,2}([,'’ ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$"
-_WITH_COMMA = r"^(\d*|[1-9]\d{0,2}([.'’ ]\d{3})+)(,\d+)?$"
 _PROVES_POINT = r"\.(\d{0,2}|\d{4,})$|^[-+]?0?\.|\d{4}\.|\.\d*[eE]"
 
 
@@ -76,85 +62,89 @@ def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Nu
         return None
     bare, flagged = without_flags(text)
     # Among a few whole values, 4* and 1 b are labels.
-    if flagged and (forced or matches(bare, r"\d[.,]\d").any() or _is_varied(bare)):
+    if flagged and (forced or matches(bare, r"\d[.,]\d").any() or is_varied(bare)):
         if (numbers := written_numbers(name, bare, options, log)) is not None:
             log.note("flags", name, count=flagged)
         return numbers
-    if not pc.all(pc.string_is_ascii(text)).as_py():
-        text = pc.utf8_normalize(text, "NFKC")
-    if (bounds := matches(text, BOUND)).any():
-        if not forced and bounds.sum() > 1 and pc.count_distinct(text).as_py() <= FEW_VALUES:
-            return None
-        # As gaps they would be filled with a middling value, which is what they are not.
-        text = pc.replace_substring_regex(text, BOUND, r"\1\2")
-        log.note("bounds", name, count=int(bounds.sum()))
-    digits, power, signs = split_signs(text)
-    spellings, places = distinct(signs)
-    varied = forced or _is_varied(digits)
-    affixes = [*map(read_affix, spellings), Affix()]
-    if unit := shared_unit(spellings) if varied and len(spellings) <= 2 else "":
-        affixes = [*(read_affix(spelling.removesuffix(unit)) for spelling in spellings), Affix()]
-    known, negative, scale, units, brackets = (
-        np.array(field)[places] for field in zip(*affixes, strict=True)
-    )
-    if (
-        np.unique(scale[known]).tolist() == [0, 9]
-        and not forced
-        and not matches(text, r"[^\dB]").any()
-    ):
-        known &= scale == 0  # 12B beside 12 is a seat or a flat: no amounts skip the millions.
-    point, comma = known & matches(digits, _WITH_POINT), known & matches(digits, _WITH_COMMA)
-    comma &= ~(point & matches(text, r"\.\d*[eE]"))
-    read = point | comma
-    infinite = matches(text, r"(?i)^[-+]?(inf|infinity|∞)$")
-    strays = filled(text) & ~read & ~infinite
-    if not forced and not _mostly_numbers(text, read, strays):
+    if (exact := _without_bounds(name, _in_plain_digits(text), forced, log)) is None:
         return None
-    like_labels = scale[read].any() or (brackets[read].all() and (units[read] == "").all())
-    if not varied and like_labels and not matches(digits, "[.,]").any():
+    amounts = take_apart(exact, forced)
+    if not forced and _are_labels(amounts):
         return None
-    found = {affix.unit for affix in affixes if affix.unit}
-    if len(found) > 1 and not forced:
+    if not forced and len(_units(amounts)) > 1:
         log.note("mixed_units", name)
         return None
-
-    percent = read & (units == "%")
-    power = power + scale - 2 * percent * (options.percent == "fraction")
-
-    def reading(as_comma: Mask) -> Floats:
-        values = np.where(
-            as_comma,
-            _floats(blank_out(digits, ~as_comma), ",", power),
-            _floats(blank_out(digits, as_comma | ~read), ".", power),
-        )
-        return np.where(infinite, np.inf, np.where(negative, -values, values))
-
-    numbers = Numbers(reading(comma & ~point), _proven_mark(point, comma))
-    if (doubtful := point & comma & matches(digits, "[.,]")).any():
-        numbers.with_comma = reading((comma & ~point) | doubtful)
-        numbers.doubtful = text
-    if percent.any():
-        bare = np.abs(np.where(read & ~percent, numbers.values, 0))
-        if options.percent is None and 0 < bare.max() <= 1:
-            raise UserError(
-                f"Column {name!r} mixes {example(text, percent)} and {example(text, bare > 0)}. "
-                "Say whether 5% is 5 or 0.05: --set read.percent=points or read.percent=fraction."
-            )
-        log.note("percent", name, fraction=options.percent == "fraction")
-    if unit:
-        log.note("unit", name, unit=unit)
-    if currencies := frozenset(found - {"%"}):
-        log.note("currency", name, marks=currencies)
-    log.note("brackets", name, count=int((brackets & read).sum()))
-    log.note("scaled", name, count=int(np.count_nonzero(scale[read])))
-    log.note("stray_words", name, count=int(strays.sum()))
-    if (point & ~comma & matches(digits, "[,'’ ]")).any() or matches(digits, r"[.'’ ].*,").any():
-        log.note("thousands", name)
+    numbers = _readings(amounts, options)
+    _refuse_unclear_percent(name, amounts, numbers, options)
+    _note_decisions(name, amounts, options, log)
     return numbers
 
 
-def _is_varied(text: Text) -> bool:
-    return bool(pc.count_distinct(text[:10_000]).as_py() > FEW_VALUES)
+def _in_plain_digits(text: Text) -> Text:
+    """Full-width digits and signs become the usual ones."""
+    return text if pc.all(pc.string_is_ascii(text)).as_py() else pc.utf8_normalize(text, "NFKC")
+
+
+def _without_bounds(name: str, text: Text, forced: bool, log: Log) -> Text | None:
+    """<5 counts as 5: as a gap it would get a middling value. None if they are bands' labels."""
+    bounds = int(matches(text, BOUND).sum())
+    if not bounds:
+        return text
+    if not forced and bounds > 1 and pc.count_distinct(text).as_py() <= FEW_VALUES:
+        return None
+    log.note("bounds", name, count=bounds)
+    return pc.replace_substring_regex(text, BOUND, r"\1\2")
+
+
+def _are_labels(amounts: Amounts) -> bool:
+    """Too many are words; or they are a few whole values such as 3M or (1)."""
+    if not _mostly_numbers(amounts):
+        return True
+    read = amounts.read
+    enumerated = amounts.brackets[read].all() and (amounts.units[read] == "").all()
+    odd = amounts.scale[read].any() or enumerated
+    return bool(odd and not amounts.varied and not matches(amounts.digits, "[.,]").any())
+
+
+def _units(amounts: Amounts) -> frozenset[str]:
+    return frozenset(np.unique(amounts.units[amounts.units != ""]).tolist())
+
+
+def _readings(amounts: Amounts, options: ReadOptions) -> Numbers:
+    fraction, only_comma = options.percent == "fraction", amounts.comma & ~amounts.point
+    numbers = Numbers(amounts.values(only_comma, fraction), amounts.proven_mark)
+    if (doubtful := amounts.two_readings).any():
+        numbers.with_comma = amounts.values(only_comma | doubtful, fraction)
+        numbers.doubtful = amounts.text
+    return numbers
+
+
+def _refuse_unclear_percent(
+    name: str, amounts: Amounts, numbers: Numbers, options: ReadOptions
+) -> None:
+    if options.percent is not None or not amounts.percent.any():
+        return
+    bare = np.abs(np.where(amounts.read & ~amounts.percent, numbers.values, 0))
+    if 0 < bare.max() <= 1:
+        one, other = example(amounts.text, amounts.percent), example(amounts.text, bare > 0)
+        raise UserError(
+            f"Column {name!r} mixes {one} and {other}. "
+            "Say whether 5% is 5 or 0.05: --set read.percent=points or read.percent=fraction."
+        )
+
+
+def _note_decisions(name: str, amounts: Amounts, options: ReadOptions, log: Log) -> None:
+    if amounts.percent.any():
+        log.note("percent", name, fraction=options.percent == "fraction")
+    if amounts.word:
+        log.note("unit", name, unit=amounts.word)
+    if currencies := _units(amounts) - {"%"}:
+        log.note("currency", name, marks=currencies)
+    log.note("brackets", name, count=int((amounts.brackets & amounts.read).sum()))
+    log.note("scaled", name, count=int(np.count_nonzero(amounts.scale[amounts.read])))
+    log.note("stray_words", name, count=int(amounts.strays.sum()))
+    if amounts.groups_thousands:
+        log.note("thousands", name)
 
 
 def _decimal_commas(text: Text) -> Numbers | None:
@@ -167,8 +157,9 @@ def _decimal_commas(text: Text) -> Numbers | None:
     return Numbers(numbers.values, ",") if numbers.mark else None
 
 
-def _mostly_numbers(text: Text, read: Mask, strays: Mask) -> bool:
+def _mostly_numbers(amounts: Amounts) -> bool:
     """Tell numbers with stray words from labels of which some are digits, as in 1, 2, 3+."""
+    text, read, strays = amounts.text, amounts.read, amounts.strays
     numbers, words = int(read.sum()), int(strays.sum())
     if words >= numbers:
         return False
@@ -178,23 +169,3 @@ def _mostly_numbers(text: Text, read: Mask, strays: Mask) -> bool:
         # However rare, 5a or 4-6 among a few grades is one more of them.
         return words <= numbers // 100 and matches(text.filter(strays), r"\d").sum() < 2
     return words <= numbers // 10 or bool(pc.count_distinct(text.filter(strays)).as_py() <= 3)
-
-
-def _proven_mark(point: Mask, comma: Mask) -> str | None:
-    points, commas = int((point & ~comma).sum()), int((comma & ~point).sum())
-    if points > 10 * commas:
-        return "."
-    return "," if commas > 10 * points else None
-
-
-def _floats(digits: Text, mark: str, power: Floats) -> Floats:
-    if digits.null_count == len(digits):
-        return np.full(len(digits), np.nan)
-    for grouping in ".,'’ ".replace(mark, ""):
-        digits = pc.replace_substring(digits, grouping, "")
-    digits = pc.replace_substring(digits, ",", ".")
-    if power.any():
-        # Scaling in the text keeps 1.09B exact, which multiplying would not.
-        powers = pa.array(power.astype(int)).cast(pa.string())
-        digits = pc.binary_join_element_wise(digits, powers, "e")
-    return np.asarray(digits.cast(pa.float64()))

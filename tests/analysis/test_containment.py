@@ -17,11 +17,11 @@ import report.methods
 from report.checks import models, rows
 from report.cli import execute
 from report.methods import Method
-from report.render import exports, summary
-from report.render.pages import Pages
-from report.results.exhibits import Bars
+from report.results.exhibits import Bars, Curves, Line
 from report.targets.number import Number
-from tests.documents import page_text
+from report.writers import exports
+from report.writers.html import HtmlWriter
+from tests.documents import page_text, summary
 from tests.tables import as_classes, found, linear_table, quick
 
 RUN = ["run", "table.csv", "--target", "y", "--format", "html", "--set", "resamples=2"]
@@ -92,8 +92,15 @@ def test_a_plug_in_that_cannot_be_imported_fails_alone(monkeypatch):
 
 
 @pytest.mark.breaks_something
-def test_a_figure_that_cannot_be_drawn_costs_only_its_place(plug_in):
-    plug_in(explain=lambda self, outcome: [Bars(key="odd", labels=["a", "b"], series={})])
+@pytest.mark.parametrize(
+    "exhibit",
+    [
+        Bars(key="odd", labels=["a", "b"], series={"short": [1]}),
+        Curves(key="odd", panels={"": [Line(name="vast", x=[-1e308, 1e308], y=[0, 1])]}),
+    ],
+)
+def test_a_figure_that_cannot_be_drawn_costs_only_its_place(plug_in, exhibit):
+    plug_in(explain=lambda self, outcome: [exhibit])
     assert execute([*RUN, "methods=full,mine"]) == 0
     assert "could not be drawn" in Path("output/report.html").read_text("utf-8")
 
@@ -114,7 +121,7 @@ def test_a_check_fails_alone_and_the_reader_is_told(monkeypatch, capsys, module,
 
 @pytest.mark.parametrize(
     ("owner", "name", "lost"),
-    [(Pages, "report", "report.html"), (exports, "predictions_csv", "predictions.csv")],
+    [(HtmlWriter, "page", "report.html"), (exports, "predictions_csv", "predictions.csv")],
 )
 def test_a_writer_fails_alone(monkeypatch, capsys, owner, name, lost):
     monkeypatch.setattr(owner, name, lambda *_: 1 / 0)

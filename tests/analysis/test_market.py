@@ -6,7 +6,7 @@ import pytest
 from report import jobs
 from report.config.load import bundled_configs, load_config
 from report.market.interval import interval_factor
-from report.render import html
+from tests.documents import html
 from tests.market_support import (  # noqa: F401
     MORNING,
     cache_home,

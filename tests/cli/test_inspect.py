@@ -11,7 +11,7 @@ from report.cli import execute
 from report.cli.inspect import OVERRIDES
 from report.config.output import OutputOptions
 from report.config.reading import ReadOptions
-from report.render.environment import build_environment
+from report.document.wording import Wording
 
 
 @pytest.fixture
@@ -70,7 +70,7 @@ def test_every_decision_has_words_and_a_real_override(lang):
     sources = Path(report.tables.__file__).parent.glob("*.py")
     code = "".join(path.read_text(encoding="utf-8") for path in sources)
     codes = set(re.findall(r'log\.note\(\s*"(\w+)"', code)) | {"unnamed"}
-    _, wording = build_environment(OutputOptions(lang=lang))
+    wording = Wording(OutputOptions(lang=lang))
     facts = {"count": 2, "marks": ["?"], "order": "dmy", "sheets": 2, "fraction": True}
     facts |= dict.fromkeys(
         ["encoding", "separator", "sheet", "value", "first", "zone", "time"], "x"

@@ -28,6 +28,7 @@ MARGIN = 0.04
 """Of an axis' range, so that no line runs along its edge."""
 NEAR_ZERO = 5
 """An axis starts at zero if its highest value is over this many times its lowest."""
+BAND_OPACITY = 0.14
 DASHED, DOTTED = (0, (4, 2.5)), (0, (1.5, 1.5))
 
 
@@ -41,7 +42,7 @@ def figure(chart: Chart, lang: str) -> Figure:
     height = chart.height + TITLE_LINE * (len(x_title) + len(y_title))
 
     made = Figure((chart.width / DPI, height / DPI), DPI, frameon=False)
-    axes = made.add_axes(box.transformed(made.transFigure.inverted()).bounds, frame_on=True)
+    axes = made.add_axes(box.transformed(made.transFigure.inverted()).bounds)
     _set_axes(axes, x.thinned(box.width), y, ticks_right=place == "left")
     for shading in chart.shadings:
         _shade(axes, shading)
@@ -89,13 +90,17 @@ def _plot_area(chart: Chart, x: Ticks, y: Ticks, place: naming.Place, mark: Mark
 
 def _set_axes(axes: Axes, x: Ticks, y: Ticks, ticks_right: bool) -> None:
     axes.patch.set_visible(False)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_label_coords(0, 0)  # or matplotlib measures every tick to place an empty label
+    if ticks_right:
+        axes.tick_params("y", labelleft=False, labelright=True)
     if x.log:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xticks(list(x.labels), list(x.labels.values()))
     axes.set_yticks(list(y.labels), list(y.labels.values()))
-    axes.set(xlim=(x.low, x.high), ylim=(y.low, y.high))
-    axes.tick_params("y", labelleft=not ticks_right, labelright=ticks_right, gridOn=True)
+    axes.set_xlim(x.low, x.high)
+    axes.set_ylim(y.low, y.high)
     for value, gridline in zip(y.labels, axes.get_ygridlines(), strict=True):
         gridline.set_clip_on(False)
         if y.labels[value] == "0":
@@ -123,7 +128,7 @@ def _draw_band(axes: Axes, line: Line) -> None:
     outline = [(x, low) for x, low, _ in known] + [(x, high) for x, _, high in reversed(known)]
     if outline:
         corners = np.array(outline, float)
-        axes.add_artist(Polygon(corners, fc=line.colour, alpha=0.14, lw=0, clip_on=False))
+        axes.add_artist(Polygon(corners, fc=(line.colour, BAND_OPACITY), lw=0, clip_on=False))
 
 
 def _shade(axes: Axes, shading: Shading) -> None:

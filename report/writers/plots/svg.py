@@ -1,8 +1,9 @@
-"""A figure as SVG that is small, and safe to put into a page beside others."""
+"""A figure as SVG that is small, quick to set in a PDF, and safe in a page beside others."""
 
 import io
 import re
-from xml.etree import ElementTree
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, fromstring, tostring
 
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
@@ -10,37 +11,40 @@ from matplotlib.figure import Figure
 SVG = "http://www.w3.org/2000/svg"
 LINK = "{http://www.w3.org/1999/xlink}href"
 NO_METADATA = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-DECIMALS = re.compile(r"(\.\d\d)\d+")
+BEYOND_TWO_DECIMALS = re.compile(r"(?<=\.\d\d)\d+")
 
 
 def as_svg(figure: Figure) -> str:
-    """matplotlib's groups are left out: their ids repeat in every chart, and slow the PDF."""
+    """Only the marks are kept. The groups' ids and the style sheet would clash between charts."""
     stream = io.StringIO()
     FigureCanvasSVG(figure).print_svg(stream, metadata=NO_METADATA)  # type: ignore[no-untyped-call]
-    written = ElementTree.fromstring(stream.getvalue())
     width, height = (f"{side:g}" for side in figure.bbox.size)
-    lean = ElementTree.Element(
-        "svg", xmlns=SVG, viewBox=f"0 0 {width} {height}", width=width, height=height
-    )
+    svg = Element("svg", xmlns=SVG, viewBox=f"0 0 {width} {height}", width=width, height=height)
+    svg.set("stroke-linejoin", "round")
+    svg.extend(_marks(fromstring(stream.getvalue())))
+    return tostring(svg, "unicode")
+
+
+def _marks(written: Element) -> Iterator[Element]:
+    """Our charts clip nothing and turn no text, so a mark needs nothing from its group."""
     markers = {f"#{path.get('id')}": path for path in written.iterfind(".//{*}defs/{*}path")}
-    for element in written.iter():
-        tag = element.tag.removeprefix(f"{{{SVG}}}")
-        if tag == "use":
-            at = f"translate({element.get('x')} {element.get('y')})"
-            element.attrib = (
-                markers[element.attrib[LINK]].attrib | element.attrib | {"transform": at}
-            )
-            _add(lean, "path", element, ("d", "transform", "style"))
-        elif tag == "path" and element not in markers.values():
-            _add(lean, tag, element, ("d", "style"))
-        elif tag == "text":
-            _add(lean, tag, element, ("x", "y", "transform", "style")).text = element.text
-    return ElementTree.tostring(lean, "unicode")
+    for element in written.iterfind(".//{*}g/*"):
+        place = {key: value for key in ("x", "y", "d") if (value := element.get(key))}
+        match element.tag.removeprefix(f"{{{SVG}}}"):
+            case "path":
+                yield _mark("path", place, element)
+            case "text":
+                yield _mark("text", place, element)
+            case "use":
+                outline = markers[element.attrib[LINK]].attrib["d"]
+                moved = {"d": outline, "transform": f"translate({place['x']} {place['y']})"}
+                yield _mark("path", moved, element)
 
 
-def _add(
-    parent: ElementTree.Element, tag: str, source: ElementTree.Element, keys: tuple[str, ...]
-) -> ElementTree.Element:
-    values = {key: value for key in keys if (value := source.get(key))}
-    short = {key: DECIMALS.sub(r"\1", " ".join(value.split())) for key, value in values.items()}
-    return ElementTree.SubElement(parent, tag, short)
+def _mark(tag: str, place: dict[str, str], source: Element) -> Element:
+    """WeasyPrint reads attributes much faster than it parses a style."""
+    short = {key: BEYOND_TWO_DECIMALS.sub("", " ".join(place[key].split())) for key in place}
+    styles = dict(style.split(": ", 1) for style in source.attrib["style"].split("; "))
+    mark = Element(tag, short | styles)
+    mark.text = source.text
+    return mark

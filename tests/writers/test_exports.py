@@ -6,7 +6,8 @@ import json
 import pandas as pd
 import pytest
 
-from report.render.exports import predictions_csv, table_csv
+from report.results import Results
+from report.writers.exports import predictions_csv, table_csv
 from tests.documents import AWKWARD, documents
 
 FORMULAS = ["=1+2", "+A1", "-2+3", "@SUM(A1)", " =1", "\t=1", "＝1"]
@@ -36,7 +37,7 @@ def test_predicted_classes_are_inert_and_dates_are_plain():
             "=model": [-1.5, float("nan")],
         }
     )
-    assert rows(predictions_csv(frame)) == [
+    assert rows(predictions_csv(Results.model_construct(predictions=frame))) == [
         ["time", "actual", "'=model"],
         ["2024-01-02", "'=A1", "-1.5"],
         ["2024-01-03", "", ""],

@@ -6,8 +6,8 @@ from PIL import Image
 from report.config.load import load_config
 from report.config.output import OutputOptions
 from report.errors import UserError
-from report.render import Renderer, html
-from tests.documents import documents, page_text, pdf_pages
+from report.writers import Renderer
+from tests.documents import documents, html, page_text, pdf_pages
 
 
 def write(folder, name, text):
@@ -47,7 +47,7 @@ def test_a_folder_overrides_one_template_one_sentence_or_the_style(plain, tmp_pa
     text = page_text(plain, templates=tmp_path)
     for words in ("Seed 0, <i>", "We use x0.", "Caveats on y", "Methods compared"):
         assert words in text
-    assert "h1 { color: maroon }" in html(plain, OutputOptions(templates=tmp_path))
+    assert "h1 { color: maroon }" in html(plain, templates=tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -55,6 +55,7 @@ def test_a_folder_overrides_one_template_one_sentence_or_the_style(plain, tmp_pa
     [
         ("sections/data.html.j2", "\n{% if %}", r"sections/data.html.j2, line 2"),
         ("sections/data.html.j2", "{{ nonsense }}", "'nonsense' is undefined"),
+        ("locales/en/mine.toml", 'checks.intro = "{{ nonsense }}"', "'nonsense' is undefined"),
         ("locales/en/mine.toml", "[oops", "mine.toml is not valid TOML"),
     ],
 )

@@ -5,9 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from report.config.output import OutputOptions
-from report.render import html, summary
-from tests.documents import AWKWARD
+from tests.documents import AWKWARD, html, summary
 
 EVIDENCE = "table[data-name=evidence]"
 
@@ -27,7 +25,7 @@ def visit(browser, tmp_path):
     path, events, pages = tmp_path / "report.html", [], []
 
     def open_report(results, lang="en", **options):
-        path.write_text(html(results, OutputOptions(lang=lang)), encoding="utf-8")
+        path.write_text(html(results, lang=lang), encoding="utf-8")
         pages.append(page := browser.new_page(**options))
         page.on("console", events.append)
         page.on("pageerror", events.append)
@@ -95,3 +93,20 @@ def test_the_report_reads_without_scripts(visit, plain):
     charts = page.locator(".plot").all()
     assert len(charts) > 10
     assert all(chart.get_attribute("aria-label") for chart in charts)
+
+
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_no_text_leaves_its_chart_or_covers_other_text(visit, awkward, classes, plain, lang):
+    faults = """plot => {
+      const frame = plot.getBoundingClientRect(), slack = frame.width / 100;
+      const texts = [...plot.querySelectorAll("text")].map(t => [t, t.getBoundingClientRect()]);
+      const outside = box => box.left < frame.left - slack || box.right > frame.right + slack;
+      const covers = (a, b) => a !== b && a.left < b.right && b.left < a.right
+        && Math.abs(a.top - b.top) < 0.8 * a.height;
+      return texts.filter(([, box]) => outside(box) || texts.some(([, b]) => covers(box, b)))
+        .map(([text]) => text.textContent);
+    }"""
+    for results in (awkward, classes, plain):
+        charts = visit(results, lang).locator(".plot svg").all()
+        assert charts
+        assert [text for chart in charts for text in chart.evaluate(faults)] == []

@@ -2,9 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from report.render import numbers
-from report.render.korean import with_particle
-from report.render.names import shortened
+from report.document import numbers
+from report.document.korean import with_particle
+from report.document.names import shortened
+from report.document.ruler import text_width
 
 seeded = settings(derandomize=True, max_examples=150, deadline=None, database=None)
 
@@ -66,6 +67,6 @@ def test_korean_particles(word, particle, ending):
 @given(st.lists(st.text("ab", min_size=1, max_size=4), min_size=2, unique=True), st.integers(0, 60))
 def test_shortened_names_fit_and_stay_distinct(parts, position):
     names = ["x" * position + part + "y" * (60 - position) for part in parts]
-    short = shortened(names, lambda label: len(label) <= 16)
+    short = shortened(names, ems=9)
     assert len(set(short.values())) == len(names)
-    assert max(map(len, short.values())) <= 16
+    assert max(text_width(label, 1) for label in short.values()) <= 9

@@ -9,13 +9,15 @@ from pathlib import Path
 from threading import Thread
 
 import psutil
+import pytest
 from pypdf import PdfReader
 from pypdf.generic import ArrayObject
 
 import report
 from report.config.output import OutputOptions
-from report.render import Renderer
+from report.errors import ReportError
 from report.results import Results
+from report.writers import Renderer
 from tests.documents import AWKWARD, LONG, documents, pdf_pages
 from tests.tables import linear_table
 
@@ -26,7 +28,17 @@ def squeezed(text):
 
 def printers(parent=None):
     children = psutil.Process(parent).children()
-    return [child for child in children if "report.render.worker" in child.cmdline()]
+    return [child for child in children if "report.writers.pdf_worker" in child.cmdline()]
+
+
+def without_pdf(results, message, **options):
+    """The other files are handed over before the error is raised."""
+    with Renderer(OutputOptions(**options)) as renderer:
+        made = renderer.files(results)
+    with pytest.raises(ReportError, match=message), made as files:
+        pass
+    assert "report.pdf" not in files
+    assert files["report.html"].count(b"<svg") > 10
 
 
 def test_awkward_names_are_literal_and_distinct(awkward_files):
@@ -149,49 +161,44 @@ def test_without_pango_the_rest_is_written_and_the_fix_is_named(plain, tmp_path,
     stand_in = 'print("WeasyPrint banner"); raise OSError("cannot load library libpango")'
     (tmp_path / "weasyprint.py").write_text(stand_in)
     monkeypatch.syspath_prepend(tmp_path)
-    with Renderer(OutputOptions()) as renderer:
-        made = renderer.documents(plain)
-    assert "report.html" in made.files
-    assert "report.pdf" not in made.files
-    assert re.search("Pango library is missing. Install it with: .*pango", made.problems[0])
+    without_pdf(plain, "Pango library is missing. Install it with: .*pango")
 
 
 def test_one_renderer_serves_many_reports_and_outlives_a_crash(plain, classes):
+    def pdf(results):
+        with renderer.files(results) as files:
+            return files["report.pdf"]
+
     with Renderer(OutputOptions(format="pdf", sections=())) as renderer:
-        first = renderer.documents(plain).files["report.pdf"]
-        assert renderer.documents(classes).files["report.pdf"] != first
+        first = pdf(plain)
+        assert pdf(classes) != first
         (child,) = printers()
         child.kill()
         psutil.wait_procs([child])
-        assert renderer.documents(plain).files["report.pdf"] == first
+        assert pdf(plain) == first
     assert not printers()
 
 
 def test_a_crash_while_printing_costs_the_pdf_alone(plain, tmp_path, monkeypatch):
     (tmp_path / "weasyprint.py").write_text("import os; os._exit(7)")
     monkeypatch.syspath_prepend(tmp_path)
-    with Renderer(OutputOptions()) as renderer:
-        made = renderer.documents(plain)
-    assert "report.html" in made.files
-    assert "renderer stopped (code 7)" in made.problems[0]
+    without_pdf(plain, r"renderer stopped \(code 7\)")
 
 
 def test_a_pdf_that_never_ends_is_given_up(plain, tmp_path, monkeypatch):
     (tmp_path / "weasyprint.py").write_text("import time; time.sleep(600)")
     monkeypatch.syspath_prepend(tmp_path)
-    with Renderer(OutputOptions(pdf_seconds=1)) as renderer:
-        made = renderer.documents(plain)
-    assert "report.html" in made.files
-    assert "over 1 seconds" in made.problems[0]
+    without_pdf(plain, "over 1 seconds", pdf_seconds=1)
     assert not printers()
 
 
 def test_entering_is_light_and_the_child_ends_with_a_killed_parent():
     script = """
 import sys, time
-from report.render import OutputOptions, Renderer
+from report.writers import OutputOptions, Renderer
 with Renderer(OutputOptions()):
-    print([name for name in ("numpy", "jinja2", "weasyprint") if name in sys.modules], flush=True)
+    print([name for name in ("numpy", "jinja2", "weasyprint", "matplotlib")
+           if name in sys.modules], flush=True)
     time.sleep(60)
 """
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
@@ -208,3 +215,13 @@ def test_a_script_without_a_font_is_reported(plain, tmp_path, monkeypatch, caplo
     monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
     documents(plain, title="ราคา", format="pdf", sections=())
     assert [message[:30] for message in caplog.messages] == ["Some characters show as boxes "]
+
+
+def test_the_charts_text_is_text_in_korean_too(plain):
+    text = "".join(pdf_pages(documents(plain, lang="ko", format="pdf")["report.pdf"]))
+    for words in ("y 예측값", "y 실제값"):
+        assert words in squeezed(text)
+
+
+def test_the_page_is_the_same_whichever_process_draws_its_charts(awkward, awkward_files):
+    assert documents(awkward, format="html")["report.html"] == awkward_files["report.html"]

@@ -10,13 +10,12 @@ import pytest
 from jinja2 import meta
 
 from report.config.output import OutputOptions
-from report.render import html, summary
-from report.render.environment import build_environment
+from report.document.wording import Wording
 from report.results import MethodResult, Results
 from report.results.exhibits import Bars, Curves, Line, Matrix, Table
 from report.results.market import RepairCode
 from report.results.verdict import Finding
-from tests.documents import changed, page_text
+from tests.documents import changed, html, page_text, summary
 from tests.tables import dated, linear_table, quick
 
 LANGUAGES = ["en", "ko"]
@@ -61,7 +60,7 @@ FINDINGS = {
 
 
 def wording(lang):
-    return build_environment(OutputOptions(lang=lang))[1]
+    return Wording(OutputOptions(lang=lang))
 
 
 def test_the_catalogues_have_the_same_keys():
@@ -69,11 +68,11 @@ def test_the_catalogues_have_the_same_keys():
 
 
 def test_a_translation_needs_no_fact_that_the_english_lacks():
-    environment, english = build_environment(OutputOptions())
+    english = wording("en")
     shared = {"target", "classes", "baseline", "total", "columns"}
 
     def facts(text):
-        return meta.find_undeclared_variables(environment.parse(text))
+        return meta.find_undeclared_variables(english.environment.parse(text))
 
     for key, text in wording("ko").catalogue.items():
         if key.startswith(("finding.", "exhibit.")):
