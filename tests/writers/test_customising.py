@@ -1,4 +1,5 @@
 import base64
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -48,6 +49,15 @@ def test_a_folder_overrides_one_template_one_sentence_or_the_style(plain, tmp_pa
     for words in ("Seed 0, <i>", "We use x0.", "Caveats on y", "Methods compared"):
         assert words in text
     assert "h1 { color: maroon }" in html(plain, templates=tmp_path)
+
+
+def test_an_override_can_keep_a_section_and_add_to_it(plain, tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/customising.md").read_text(encoding="utf-8")
+    write(tmp_path, "sections/checks.html.j2", manual.partition("```html")[2].partition("```")[0])
+    added = " Questions about y go to the analytics desk."
+    text = page_text(plain, templates=tmp_path)
+    assert added in text
+    assert text.replace(added, "") == page_text(plain)
 
 
 @pytest.mark.parametrize(
