@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from report.linear.arrays import Vector
 from report.results.record import Facts
 from report.results.verdict import Finding
 from report.study.caps import PREVIEW_ROWS, subsample
 from report.study.study import Study
-from report.verdict.repairs import winsorised
 
 FEW_ROWS = 60
 RARE_CLASS = 20
@@ -119,3 +119,11 @@ def arrangement(study: Study) -> Iterator[Finding]:
             )
     elif layout.time is None and (copies := len(units) - int(units.max()) - 1):
         yield Finding(code="duplicate_rows", severity="note", facts={"rows": copies})
+
+
+def winsorised(y: Vector) -> Vector:
+    """Values are cut off a whole range beyond the range of the middle 98%, which for a bell curve
+    is seven standard deviations out."""
+    ordered, tail = np.sort(y), max(1, len(y) // 100)
+    low, high = ordered[tail], ordered[-1 - tail]
+    return y if low == high else np.asarray(np.clip(y, 2 * low - high, 2 * high - low))

@@ -25,6 +25,8 @@ class _Terminated(BaseException):
 def main() -> NoReturn:
     # The work is spread over threads of our own, and loading libraries makes no garbage.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A notebook names a backend that only its own Python may have. We need none.
+    os.environ.pop("MPLBACKEND", None)
     gc.set_threshold(200_000)
     prepare_streams()
     signal.signal(signal.SIGTERM, _terminate)

@@ -21,6 +21,8 @@ class Axis:
     scale: Scale = "linear"
     reaches: tuple[float, ...] = ()
     """Values that it must span besides the data, such as those of the charts beside it."""
+    far_side: bool = False
+    """Whether a y axis' ticks stand on the right."""
 
 
 @dataclass(frozen=True)

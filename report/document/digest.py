@@ -73,7 +73,7 @@ class Digest:
     @cached_property
     def shaped(self) -> list[Effect]:
         """The effects worth a chart. With two values, the size of the effect says it all."""
-        effects = (evidence.effect for evidence in self.confirmed)
+        effects = (evidence.stated_effect for evidence in self.confirmed)
         return [effect for effect in effects if effect and effect.shape and effect.shape.at[2:]]
 
     @cached_property

@@ -32,7 +32,6 @@ def build_environment(lang: str) -> Environment:
         brief=numbers.brief,
         share=numbers.share,
         percent=numbers.percent,
-        probability=numbers.probability,
         plural=partial(numbers.plural, lang),
         day=lambda value, form="long": numbers.day(value, lang, form),
         days=_days,

@@ -57,7 +57,7 @@ def lede(t: Wording, results: Results, forecast: Forecast) -> Text:
     )
     return spaced(
         t(f"market.skill.{_kind(forecast)}", gain=gain, forecast=forecast, base=base),
-        t("market.range", forecast=forecast, low=low, high=high),
+        t(_own(t, results, "range"), forecast=forecast, low=low, high=high),
     )
 
 
@@ -100,6 +100,12 @@ def track_record(t: Wording, track: Mapping[Any, Track]) -> tuple[Block, ...]:
     head = heading_row(*(t(f"market.track.{column}") for column in columns))
     backfilled = t("market.track.backfilled") if "backfilled" in track else ""
     return Table((head,), rows, "track"), *note(t("market.track.note"), backfilled)
+
+
+def _own(t: Wording, results: Results, key: str) -> str:
+    """A question that forecasts another price than the close has wording of its own."""
+    own = f"market.question.{results.market and results.market.predict}.{key}"
+    return own if own in t else f"market.{key}"
 
 
 def _kind(forecast: Forecast) -> str:

@@ -9,7 +9,9 @@ from itertools import chain, takewhile
 from report.document.ruler import text_width
 
 # Control characters, and those that take no room or reorder the text around them.
-UNSEEN = re.compile("[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
+UNSEEN = re.compile(
+    "[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ufffe\uffff]"
+)
 CELL_TEXT_SIZE = 10.2
 FEWEST_KEPT, MOST_KEPT = 4, 80
 """The characters that are left of a name which has to be cut."""

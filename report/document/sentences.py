@@ -88,6 +88,7 @@ def effect_size(context: Context, evidence: Evidence, effect: Effect) -> Markup:
         end=end,
         column=effect.column,
         grouped=evidence.columns[1:],
+        joint=effect.joint,
         outcome=outcome_to_name(context, effect),
         direction=effect.direction,
         others=evidence.others,

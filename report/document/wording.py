@@ -1,6 +1,7 @@
 """The sentences of one language: every TOML file under `locales/<lang>/`, merged."""
 
 import tomllib
+import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from copy import copy
@@ -8,7 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any, Self
 
-from jinja2 import Template, TemplateError, TemplateSyntaxError, UndefinedError
+from jinja2 import Template, TemplateError, UndefinedError
 from markupsafe import Markup, escape
 
 from report.config.output import OutputOptions
@@ -99,13 +100,19 @@ def blaming_overrides(output: OutputOptions) -> Iterator[None]:
     except (TemplateError, KeyError) as error:
         if not output.templates:
             raise
-        where = ""
-        if isinstance(error, TemplateSyntaxError) and error.name:
-            where = f" ({error.name}, line {error.lineno})"
         raise UserError(
-            f"A template in {output.templates} cannot be used{where}: "
-            f"{type(error).__name__}: {str(error).rstrip('.')}."
+            f"A template in {output.templates} cannot be used{_where(error, output.templates)}: "
+            f"{type(error).__name__}: {str(error).rstrip('.')}. "
+            "If it was copied from an earlier release, see Upgrading in the changelog."
         ) from None
+
+
+def _where(error: Exception, folder: Path) -> str:
+    """Jinja puts a template's file and line into the traceback."""
+    for frame in reversed(traceback.extract_tb(error.__traceback__)):
+        if Path(frame.filename).is_relative_to(folder):
+            return f" ({Path(frame.filename).relative_to(folder).as_posix()}, line {frame.lineno})"
+    return ""
 
 
 def _literal(text: str) -> Markup:

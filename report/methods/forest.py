@@ -95,6 +95,7 @@ class Forest(Method):
                 ]
             },
             log_x=True,
+            percent_axes="y" if sample.classes else "",
         )
 
 

@@ -9,7 +9,12 @@ from pydantic import Field, ValidationError
 from report.errors import UserError
 from report.results.exhibits import Exhibit
 from report.results.market import Forecast, Market
-from report.results.migration import completed_data, completed_market, completed_methods
+from report.results.migration import (
+    completed_data,
+    completed_diagnostics,
+    completed_market,
+    completed_methods,
+)
 from report.results.record import Facts, Number, Record
 from report.results.source import Source
 from report.results.verdict import Difference, Finding, Verdict
@@ -175,6 +180,7 @@ class Results(Record):
         completed = {
             "data": completed_data(results),
             "methods": completed_methods(results),
+            "diagnostics": completed_diagnostics(results),
             "market": completed_market(results),
         }
         return results.model_copy(update=completed)

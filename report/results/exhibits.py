@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, FiniteFloat
 
 from report.results.record import Facts, Number, Record
 
@@ -32,7 +32,7 @@ class Line(Record):
     name: str
     """A key in the locale files, or the user's own text where `literal` is set."""
     literal: bool = False
-    x: list[float]
+    x: list[FiniteFloat]
     y: list[Number]
     band: list[tuple[Number, Number]] | None = None
     dashed: bool = False
@@ -45,6 +45,8 @@ class Curves(Shown):
     panels: dict[str, list[Line]]
     """Keyed by the panel's name in the locale files; a lone panel's key is empty."""
     log_x: bool = False
+    percent_axes: Literal["", "x", "y", "xy"] = ""
+    """Those that hold shares."""
     square: bool = False
     chosen_x: Number = None
     omitted: int = 0
@@ -68,11 +70,11 @@ class Matrix(Shown):
 
 
 class Density(Shown):
-    """Counts of rows on a square grid. A cell that would single out a row has the count 0."""
+    """Counts of rows on a grid. A cell that would single out a row has the count 0."""
 
     kind: Literal["density"] = "density"
-    edges: list[float]
-    """Of the cells, along either axis."""
+    x_edges: list[float]
+    y_edges: list[float]
     counts: list[list[int]]
     """From the bottom row up."""
 

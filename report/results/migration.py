@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from report.results import Column, Data, MethodResult, Results
 
 _METRICS = {"regression": ("rmse", "rmse"), "classification": ("log_loss", "accuracy")}
+_PERCENT_AXES = {"residuals": "y", "roc": "xy"}
 _GROUP = re.compile(r"(?P<first>.+) \(\+(?P<others>\d+)\)")
 _MARKET_COLUMN = re.compile(
     r"(?P<ticker>.+?) (?:(?P<next>next) |(?P<sessions>\d+)-session )?"
@@ -42,6 +43,8 @@ def completed_methods(results: "Results") -> "dict[str, MethodResult]":
     columns = {column.name for column in results.data.columns}
 
     def completed(exhibit: Exhibit) -> Exhibit:
+        if exhibit.kind == "curves" and exhibit.key == "out_of_bag" and results.data.classes:
+            return exhibit.model_copy(update={"percent_axes": "y"})
         if exhibit.kind != "bars":
             return exhibit
         labels = (_GROUP.fullmatch(label) for label in exhibit.labels if label not in columns)
@@ -52,6 +55,17 @@ def completed_methods(results: "Results") -> "dict[str, MethodResult]":
         name: method.model_copy(update={"exhibits": list(map(completed, method.exhibits))})
         for name, method in results.methods.items()
     }
+
+
+def completed_diagnostics(results: "Results") -> list[Exhibit]:
+    if results.data.error_metric:
+        return results.diagnostics
+    return [
+        shown.model_copy(update={"percent_axes": _PERCENT_AXES[shown.key]})
+        if shown.key in _PERCENT_AXES
+        else shown
+        for shown in results.diagnostics
+    ]
 
 
 def completed_data(results: "Results") -> "Data":

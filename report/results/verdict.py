@@ -36,21 +36,32 @@ class Effect(Record):
     outcome: str | None = None
     shape: Shape | None = None
     """Given for the leading confirmed features."""
+    joint: bool = False
+    """Whether the rest of its family follows `column`, and is not held fixed."""
+
+
+Status = Literal["confirmed", "uncertain", "no_evidence"]
+Reason = Literal[
+    # confirmed: what kind of effect remains once the other features are allowed for
+    "linear", "curved", "interaction", "category",
+    # confirmed: at least one of the columns matters, and the data cannot say which
+    "family",
+    # uncertain: short of the bar; or related, but cannot be told apart from `others`
+    "suggestive", "entangled",
+    # no evidence: related alone but adds nothing beyond the others; or no relation was found
+    "redundant", "unrelated",
+]  # fmt: skip
+ScopeName = Literal["rows", "within", "within_and_dates", "between"]
+"""What was compared: all rows; rows within a cluster, and perhaps a date; or clusters' means."""
 
 
 class Evidence(Record):
-    """The verdict on one feature, or on one group of near-duplicates."""
+    """The verdict on one feature, on one group of near-duplicates, or on a family."""
 
     columns: list[str]
-    status: Literal["confirmed", "uncertain", "no_evidence"]
-    reason: Literal[
-        # confirmed: what kind of effect remains once the other features are allowed for
-        "linear", "curved", "interaction", "category",
-        # uncertain: short of the bar; or related, but cannot be told apart from `others`
-        "suggestive", "entangled",
-        # no evidence: related alone but adds nothing beyond the others; or no relation was found
-        "redundant", "unrelated",
-    ]  # fmt: skip
+    status: Status
+    reason: Reason
+    scope: ScopeName = "rows"
     others: list[str] = []
     """The partner of an interaction, or the features that this one overlaps most."""
     p: float
@@ -61,6 +72,13 @@ class Evidence(Record):
     share_interval: tuple[float, float]
     effect: Effect | None = None
     """None for no_evidence or if undetermined. If entangled, only the confirmed are held fixed."""
+    joint_effect: Effect | None = None
+    """For several confirmed columns, where the effect of one alone is undetermined or unclear."""
+
+    @property
+    def stated_effect(self) -> Effect | None:
+        """The one that a report gives."""
+        return self.joint_effect or self.effect
 
 
 class Difference(Record):
@@ -79,6 +97,14 @@ class Difference(Record):
     worse: bool
 
 
+class Clusters(Record):
+    """Sets of rows that belong together, within or between which each feature is judged."""
+
+    column: str | None
+    """None where no column names them, and they were found from columns that change together."""
+    count: int
+
+
 class Verdict(Record):
     beats_baseline: bool
     """Whether the recommended model's paired test against the baseline succeeded."""
@@ -94,6 +120,7 @@ class Verdict(Record):
     """The rows that the evidence rests on: all, or a sample of a very large table."""
     lagged: bool = False
     """Whether the previous row was allowed for, so that the evidence is about changes."""
+    clusters: Clusters | None = None
     features: list[Evidence]
     """Confirmed first, then uncertain, then the rest; the strongest first within each."""
 

@@ -47,6 +47,13 @@ def find_groups(encoder: Encoder, terms: Array) -> list[list[int]]:
     return [_typical_first(encoder, basis, group, yields) for group in groups]
 
 
+def shared_variance(encoder: Encoder, terms: Array, features: Array) -> Array:
+    """Between each pair of these features: the squared correlation, ratio, or Cramér's V²."""
+    ordered, places = np.unique(features, return_inverse=True)
+    shared = _shared(encoder, _orthonormal(encoder, terms), ordered, ordered, mixed_from=0)
+    return np.asarray(shared[np.ix_(places, places)], dtype=float)
+
+
 def _orthonormal(encoder: Encoder, terms: Array) -> Array:
     basis = terms - terms.mean(axis=0)
     basis /= np.maximum(np.linalg.norm(basis, axis=0), 1e-9)
@@ -57,7 +64,9 @@ def _orthonormal(encoder: Encoder, terms: Array) -> Array:
     return np.asarray(basis, dtype=np.float32)
 
 
-def _shared(encoder: Encoder, basis: Array, rows: Array, columns: Array | None) -> Array:
+def _shared(
+    encoder: Encoder, basis: Array, rows: Array, columns: Array | None, mixed_from: float = EXACT
+) -> Array:
     """Squared correlations between sorted features; Cramér's V² where there are categories."""
     left = np.isin(encoder.owner, rows)
     right = slice(None) if columns is None else np.isin(encoder.owner, columns)
@@ -70,7 +79,7 @@ def _shared(encoder: Encoder, basis: Array, rows: Array, columns: Array | None) 
         shared /= np.minimum.outer(down, across)
         # A number that differs mostly between a category's levels still varies within them.
         mixed = (down[:, None] == 1) != (across == 1)
-        shared[mixed & (shared < EXACT)] = 0
+        shared[mixed & (shared < mixed_from)] = 0
     return np.asarray(shared)
 
 

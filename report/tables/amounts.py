@@ -44,7 +44,7 @@ class Amounts:
     """A unit such as kg that follows every number."""
 
     @cached_property
-    def read(self) -> Mask:
+    def is_number(self) -> Mask:
         return self.point | self.comma
 
     @cached_property
@@ -53,11 +53,11 @@ class Amounts:
 
     @cached_property
     def strays(self) -> Mask:
-        return filled(self.text) & ~self.read & ~self.infinite
+        return filled(self.text) & ~self.is_number & ~self.infinite
 
     @cached_property
     def percent(self) -> Mask:
-        return np.asarray(self.read & (self.units == "%"))
+        return np.asarray(self.is_number & (self.units == "%"))
 
     @property
     def two_readings(self) -> Mask:
@@ -82,7 +82,7 @@ class Amounts:
         sizes = np.where(
             as_comma,
             _floats(blank_out(self.digits, ~as_comma), ",", power),
-            _floats(blank_out(self.digits, as_comma | ~self.read), ".", power),
+            _floats(blank_out(self.digits, as_comma | ~self.is_number), ".", power),
         )
         return np.where(self.infinite, np.inf, np.where(self.negative, -sizes, sizes))
 

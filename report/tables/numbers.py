@@ -17,7 +17,18 @@ from report.tables.log import Log
 BOUND = r"^(?:[<>≤≥]=? ?(-?[\d.,]*\d)|([\d.,]*\d)\+)$"
 """An amount past a limit of detection or a top code: <5, 90+."""
 
-_PROVES_POINT = r"\.(\d{0,2}|\d{4,})$|^[-+]?0?\.|\d{4}\.|\.\d*[eE]"
+_PROVES_POINT = "|".join(
+    [
+        r"\.(\d{0,2}|\d{4,})$",  # 1.5 and 1.2345: a group of thousands has three digits
+        r"^[-+]?0?\.",  # 0.125
+        r"\d{4}\.",  # 1234.567
+        r"\.\d*[eE]",  # 1.234e5
+    ]
+)
+NUMBERS_PER_WORD, NUMBERS_PER_WORD_AMONG_FEW = 10, 100
+"""What makes words strays: among many different numbers, and among a few, which may be grades."""
+MOST_MARKS = 3
+"""So few different words, however common, are marks such as "n/a" and "refused"."""
 
 
 @dataclass
@@ -54,7 +65,11 @@ def plain_numbers(text: Text) -> Numbers | None:
 
 
 def written_numbers(name: str, text: Text, options: ReadOptions, log: Log) -> Numbers | None:
-    """The column's numbers, with NaN for stray words; None if it is not a column of numbers."""
+    """The column's numbers, with NaN for stray words; None if it is not a column of numbers.
+
+    Flags and bounds come off first. Each cell is then taken apart into digits and signs, and the
+    column is read unless it looks like labels or mixes units. `read.numbers` overrules both doubts.
+    """
     forced = name in options.numbers
     if (numbers := _decimal_commas(text)) is not None:
         return numbers
@@ -100,7 +115,7 @@ def _are_labels(amounts: Amounts) -> bool:
     """Too many are words; or they are a few whole values such as 3M or (1)."""
     if not _mostly_numbers(amounts):
         return True
-    read = amounts.read
+    read = amounts.is_number
     enumerated = amounts.brackets[read].all() and (amounts.units[read] == "").all()
     odd = amounts.scale[read].any() or enumerated
     return bool(odd and not amounts.varied and not matches(amounts.digits, "[.,]").any())
@@ -124,7 +139,7 @@ def _refuse_unclear_percent(
 ) -> None:
     if options.percent is not None or not amounts.percent.any():
         return
-    bare = np.abs(np.where(amounts.read & ~amounts.percent, numbers.values, 0))
+    bare = np.abs(np.where(amounts.is_number & ~amounts.percent, numbers.values, 0))
     if 0 < bare.max() <= 1:
         one, other = example(amounts.text, amounts.percent), example(amounts.text, bare > 0)
         raise UserError(
@@ -140,8 +155,8 @@ def _note_decisions(name: str, amounts: Amounts, options: ReadOptions, log: Log)
         log.note("unit", name, unit=amounts.word)
     if currencies := _units(amounts) - {"%"}:
         log.note("currency", name, marks=currencies)
-    log.note("brackets", name, count=int((amounts.brackets & amounts.read).sum()))
-    log.note("scaled", name, count=int(np.count_nonzero(amounts.scale[amounts.read])))
+    log.note("brackets", name, count=int((amounts.brackets & amounts.is_number).sum()))
+    log.note("scaled", name, count=int(np.count_nonzero(amounts.scale[amounts.is_number])))
     log.note("stray_words", name, count=int(amounts.strays.sum()))
     if amounts.groups_thousands:
         log.note("thousands", name)
@@ -159,7 +174,7 @@ def _decimal_commas(text: Text) -> Numbers | None:
 
 def _mostly_numbers(amounts: Amounts) -> bool:
     """Tell numbers with stray words from labels of which some are digits, as in 1, 2, 3+."""
-    text, read, strays = amounts.text, amounts.read, amounts.strays
+    text, read, strays = amounts.text, amounts.is_number, amounts.strays
     numbers, words = int(read.sum()), int(strays.sum())
     if words >= numbers:
         return False
@@ -167,5 +182,9 @@ def _mostly_numbers(amounts: Amounts) -> bool:
         return True
     if pc.count_distinct(text.filter(read)).as_py() <= FEW_VALUES:
         # However rare, 5a or 4-6 among a few grades is one more of them.
-        return words <= numbers // 100 and matches(text.filter(strays), r"\d").sum() < 2
-    return words <= numbers // 10 or bool(pc.count_distinct(text.filter(strays)).as_py() <= 3)
+        return (
+            words <= numbers // NUMBERS_PER_WORD_AMONG_FEW
+            and matches(text.filter(strays), r"\d").sum() < 2
+        )
+    marks = pc.count_distinct(text.filter(strays)).as_py()
+    return words <= numbers // NUMBERS_PER_WORD or bool(marks <= MOST_MARKS)

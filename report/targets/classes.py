@@ -120,7 +120,12 @@ class Classes(Target):
         return self._scores(np.vstack(predicted), np.concatenate(rows), auc)
 
     def diagnostics(self, predicted: Matrix, rows: Index) -> list[Exhibit]:
-        seen = all_classes(predicted), self.values[rows].astype(int), self.classes
+        seen = (
+            all_classes(predicted),
+            self.values[rows].astype(int),
+            self.weights[rows],
+            self.classes,
+        )
         return [*diagnostics.roc(*seen), diagnostics.confusion(*seen)]
 
     def baseline_name(self, history: History) -> BaselineName:

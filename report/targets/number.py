@@ -92,8 +92,8 @@ class Number(Target):
         values, actual = self.decode(predicted), self.values[rows]
         return [
             *diagnostics.density(values, actual),
-            *diagnostics.calibration(values, actual),
-            diagnostics.residuals(actual - values),
+            *diagnostics.calibration(values, actual, self.weights[rows]),
+            diagnostics.residuals(actual - values, self.weights[rows]),
         ]
 
     def baseline_name(self, history: History) -> BaselineName:

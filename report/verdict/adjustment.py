@@ -1,5 +1,7 @@
 """Takes the controls' part out of the outcome and out of any other column."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import expit
 
@@ -8,24 +10,48 @@ from report.linear.logistic import Logistic
 from report.verdict.controls import Controls
 from report.verdict.design import OUTCOME
 
+UNDETERMINED = 1e-9
+"""The share of a combination of columns that the controls must leave for it to be estimated."""
+RIDGE = 0.25
+"""As for one imagined row. It keeps a fit that separates the classes finite."""
+
+
+class Response(NamedTuple):
+    """What a flexible fit is to explain, beside the controls."""
+
+    values: Array
+    noise: Array | None = None
+    """Each row's variance against the average, where theory gives it."""
+
 
 class Adjustment:
-    """For a quantity, by least squares."""
+    """For a quantity, by least squares.
+
+    `extra` are further controls: orthonormal rows, of which the others explain nothing.
+    """
 
     noise: float | None = None
     """The variance of the outcome's residual in any one direction, where theory gives it."""
 
-    def __init__(self, controls: Controls) -> None:
-        self.controls, self.spare = controls, controls.spare
+    def __init__(self, controls: Controls, extra: Array | None = None) -> None:
+        self.controls = controls
+        self.extra = np.empty((0, controls.design.n)) if extra is None else extra
+        self.spare = controls.spare - len(self.extra)
         self.outcome = self.plain_outcome = self.residuals(controls.design.values[OUTCOME])[0]
 
-    def residuals(self, values: Array) -> Array:
-        return self.controls.residuals(values)
+    @property
+    def unexplained(self) -> Response:
+        return Response(self.controls.design.values[OUTCOME][0])
 
-    def slopes(self, columns: Array) -> tuple[Array, Array]:
-        """The columns' slopes in a fit with the controls, and that fit's residuals."""
-        left = self.residuals(columns)
-        slopes = np.linalg.lstsq(left.T, self.outcome, rcond=1e-6)[0]
+    def residuals(self, values: Array) -> Array:
+        left = self.controls.residuals(values)
+        return np.asarray(left - left @ self.extra.T @ self.extra) if len(self.extra) else left
+
+    def slopes(self, left: Array) -> tuple[Array, Array]:
+        """Of some columns in a fit with the controls, given their residuals; and that fit's."""
+        values, vectors = np.linalg.eigh(left @ left.T)
+        known = vectors[:, values > UNDETERMINED]
+        slopes = known @ (left @ self.outcome @ known / values[values > UNDETERMINED])
         return slopes, self.outcome - slopes @ left
 
 
@@ -36,20 +62,23 @@ class LogisticAdjustment(Adjustment):
     `also` are columns to fit beside the controls without being taken out.
     """
 
-    def __init__(self, controls: Controls, also: Array | None = None) -> None:
-        design, self.controls, self.spare = controls.design, controls, controls.spare
-        known = np.vstack([np.full(design.n, design.n**-0.5), design.values[controls.columns]])
+    def __init__(self, controls: Controls, extra: Array | None, also: Array | None) -> None:
+        design, self.controls = controls.design, controls
+        self.extra = np.empty((0, design.n)) if extra is None else extra
+        self.spare = controls.spare - len(self.extra)
+        intercept = np.full(design.n, design.n**-0.5)
+        known = np.vstack([intercept, design.values[controls.columns], self.extra])
         fitted = known if also is None else np.vstack([known, also])
         y = (design.values[OUTCOME][0] > 0).astype(float)
-        # A light ridge, as for one imagined row, keeps a fit that separates the classes finite.
         fit = Logistic(fitted.T * np.sqrt(design.n), y[:, None], exact=False)
-        coef = fit.fit(None, 0, 0.25 / design.n, None).coef[:, 0]
+        coef = fit.fit(None, 0, RIDGE / design.n, None).coef[:, 0]
+        self._fit, self._coef, self._y = fit, coef, y
         self.log_odds, self._slopes = fit.design @ coef, coef[len(known) :] * np.sqrt(design.n)
         chances = expit(self.log_odds)
         weights = np.maximum(chances * (1 - chances), 1e-9)
         self.separated = weights.mean() < 0.15 * y.var() or weights.sum() < len(known) / 2
-        self._roots = np.sqrt(weights / weights.mean())
-        self._known = known * self._roots
+        self.roots = np.sqrt(weights / weights.mean())
+        self._known = known * self.roots
         self._inverse = np.linalg.pinv(self._known @ self._known.T, rcond=1e-11, hermitian=True)
         self.unit = np.sqrt(design.n * y.var()) / weights.mean()
         """Log odds for one unit of the outcome."""
@@ -57,13 +86,33 @@ class LogisticAdjustment(Adjustment):
         self.plain_outcome = y - chances
         self.noise = 1 / (weights.mean() * self.unit**2)
 
+    @property
+    def unexplained(self) -> Response:
+        """On the outcome itself, least squares would spend its terms on the logistic curve."""
+        return Response(self.plain_outcome, self.roots**2)
+
     def residuals(self, values: Array) -> Array:
-        weighted = values * self._roots
+        weighted = values * self.roots
         return np.asarray(weighted - weighted @ self._known.T @ self._inverse @ self._known)
 
-    def slopes(self, columns: Array) -> tuple[Array, Array]:
+    def slopes(self, left: Array) -> tuple[Array, Array]:
         return self._slopes / self.unit, self.outcome
 
+    def likelihood_ratio(self, residuals: Array) -> float:
+        """The χ² for adding the columns of which these are the residuals."""
+        fit, coef = self._fit, self._coef
+        columns = (residuals / self.roots).T * np.sqrt(fit.n)
+        wider = Logistic(np.c_[fit.design, columns], self._y[:, None], exact=False)
+        start = np.append(coef, np.zeros(len(residuals)))[:, None]
+        found = wider.fit(None, 0, RIDGE / fit.n, start).coef
+        return max(0, _penalised(wider, start) - _penalised(wider, found))
 
-def adjust(controls: Controls, also: Array | None = None) -> Adjustment:
-    return LogisticAdjustment(controls, also) if controls.design.binary else Adjustment(controls)
+
+def _penalised(fit: Logistic, coef: Array) -> float:
+    return float(fit.deviance(coef) + RIDGE * np.sum(coef[1:] ** 2))
+
+
+def adjust(controls: Controls, extra: Array | None = None, also: Array | None = None) -> Adjustment:
+    if controls.design.logistic:
+        return LogisticAdjustment(controls, extra, also)
+    return Adjustment(controls, extra)

@@ -9,11 +9,11 @@ from report.study.encoding import Encoder
 TESTED_CURVES, ALL_CURVES = 5, 12
 
 
-def unit_rows(rows: Array) -> Array:
+def unit_rows(rows: Array, shortest: float = 1e-9) -> Array:
     """Each row centred and of length one; a constant row becomes zero."""
     rows = rows - rows.mean(axis=-1, keepdims=True)
     length = np.sqrt(np.einsum("...i,...i", rows, rows))[..., None]
-    return np.asarray(rows / np.where(length > 1e-9, length, np.inf))
+    return np.asarray(rows / np.where(length > shortest, length, np.inf))
 
 
 def directions(rows: Array) -> Array:

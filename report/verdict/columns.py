@@ -10,9 +10,12 @@ from report.study.study import Study
 from report.verdict import context
 from report.verdict.basis import ALL_CURVES, TESTED_CURVES, curves, group_lines, unit_rows
 from report.verdict.design import Design, Kind
-from report.verdict.repairs import filled_terms, winsorised
+from report.verdict.repairs import filled_terms, without_slips
+from report.verdict.scopes import Scope, cluster_means, indicators
 
 MOST_CELLS = 40_000_000
+SWEPT_AWAY = 1e-6
+"""What is left of a column that the absorbed levels explain, when their means have settled."""
 CURVE_KINDS = [Kind.BEND] + [Kind.CURVE] * (TESTED_CURVES - 1) + [Kind.DETAIL] * ALL_CURVES
 
 
@@ -22,53 +25,76 @@ class Block(NamedTuple):
     group: int = -1
 
 
-def build_design(study: Study, rows: Array, outcome: int, lagged: bool) -> Design:
+def build_design(study: Study, rows: Array, scope: Scope, outcome: int, lagged: bool) -> Design:
     """With `lagged`, every column comes with its value one row earlier."""
-    layout, previous, y = study.layout, study.layout.previous, study.target.y[:, outcome].copy()
+    previous, y = study.layout.previous, study.target.y[:, outcome].copy()
     if lagged:
         rows = rows[previous[rows] >= 0]
     needed = np.union1d(rows, previous[rows]) if lagged else rows
     if study.target.quantity is not None:
-        y[needed] = winsorised(y[needed])
+        y[needed] = without_slips(y[needed])
+    variance = y[rows].var()
     terms, gaps = filled_terms(study, needed)
+    if scope.name == "between" and scope.clusters is not None:
+        members = indicators(scope.clusters[rows])
+        first = np.unique(scope.clusters[rows], return_index=True)[1]
+        y[rows[first]] = cluster_means(y[rows][None], members)[0]
+        terms, gaps = cluster_means(terms, members), {at: gap[first] for at, gap in gaps.items()}
+        rows = needed = rows[first]
     terms = unit_rows(terms)
-    blocks = [
-        Block(unit_rows(y[needed][None]), Kind.OUTCOME),
-        *_features(study, needed, terms, gaps),
-    ]
 
+    blocks = [Block(unit_rows(y[needed][None]), Kind.OUTCOME)]
+    blocks += _features(study, needed, terms, gaps)
     count = sum(len(block.values) for block in blocks)
-    given = [context.fixed_effects(layout, rows)]
     if lagged:
         now, before = (np.searchsorted(needed, at) for at in (rows, previous[rows]))
-        past = [
-            # What never changes has no past to allow for.
-            Block(unit_rows(v[:, before] * (v[:, now] != v[:, before]).any(axis=1)[:, None]), kind)
-            for v, kind, _ in blocks
-        ]
-        past[0] = past[0]._replace(kind=Kind.GIVEN)
-        blocks = [block._replace(values=unit_rows(block.values[:, now])) for block in blocks] + past
-        given += [np.linspace(-1, 1, len(rows))[None], context.longer_past(y, previous, rows)]
-        terms = terms[:, now]
-    moves = y[rows] - y[previous[rows]] if lagged else y[rows]
-    blocks.append(Block(unit_rows(np.vstack(given)), Kind.GIVEN))
-    blocks.append(Block(context.calendar(layout, rows, moves), Kind.CALENDAR))
+        blocks, terms = _with_past(blocks, now, before), terms[:, now]
+    blocks += _context(study, rows, scope, y, lagged)
 
     widths = [len(block.values) for block in blocks]
     groups = np.repeat([block.group for block in blocks], widths)
     earlier = np.full(len(groups), -1)
     if lagged:
         earlier[:count] = count + np.arange(count)
+    absorbed, values = scope.absorbed(rows), np.vstack([block.values for block in blocks])
+    left = absorbed.swept(y[rows][None]).var()
     return Design(
         rows=rows,
         label=study.target.outcome(outcome),
-        unit=float(y[rows].std() * np.sqrt(len(rows)) * study.target.scale),
+        logistic=study.target.outcome(outcome) is not None and scope.name == "rows",
+        absorbed=absorbed,
+        portion=float(left / variance) if variance else 1,
+        unit=float(np.sqrt(left * len(rows)) * study.target.scale),
         terms=terms,
-        values=np.vstack([block.values for block in blocks]),
+        values=unit_rows(absorbed.swept(values), SWEPT_AWAY) if absorbed.labels else values,
         kind=np.repeat([block.kind for block in blocks], widths),
         owners=np.c_[groups, np.full(len(groups), -1)],
         earlier=earlier,
     )
+
+
+def _with_past(blocks: list[Block], now: Array, before: Array) -> list[Block]:
+    """The blocks at the rows `now`, and then at the rows `before`, where they are no group's."""
+    present = [block._replace(values=unit_rows(block.values[:, now])) for block in blocks]
+    past = []
+    for values, kind, _ in blocks:
+        # What never changes has no past to allow for.
+        changes = (values[:, now] != values[:, before]).any(axis=1)
+        kind = Kind.GIVEN if kind == Kind.OUTCOME else kind
+        past.append(Block(unit_rows(values[:, before] * changes[:, None]), kind))
+    return present + past
+
+
+def _context(study: Study, rows: Array, scope: Scope, y: Array, lagged: bool) -> list[Block]:
+    if scope.name == "between":
+        return []
+    layout, previous = study.layout, study.layout.previous
+    given = [context.fixed_effects(layout, rows)[: None if scope.name == "rows" else 0]]
+    if lagged:
+        given += [np.linspace(-1, 1, len(rows))[None], context.longer_past(y, previous, rows)]
+    moves = y[rows] - y[previous[rows]] if lagged else y[rows]
+    dates = context.calendar(layout, rows, moves)
+    return [Block(unit_rows(np.vstack(given)), Kind.GIVEN), Block(dates, Kind.CALENDAR)]
 
 
 def _features(study: Study, rows: Array, terms: Array, gaps: dict[int, Array]) -> list[Block]:

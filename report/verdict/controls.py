@@ -18,20 +18,29 @@ class Controls:
 
     def __init__(self, design: Design, columns: Array) -> None:
         self.design = design
+        self._gathered: tuple[Array, Array] | None = None
         self._reset(np.unique(columns).astype(int))
 
     @property
     def spare(self) -> int:
         """The residual degrees of freedom."""
-        return self.design.n - 1 - len(self.columns)
+        return self.design.freedom - len(self.columns)
 
     def residuals(self, values: Array) -> Array:
         """What is left of these centred rows."""
+        values = self.design.absorbed.swept(values)
         if not len(self.columns):
             return values
-        chosen, root = self.design.values[self.columns], self._parts[:, self.columns].T
+        chosen, root = self._chosen()
         slopes = cho_solve((root, True), chosen @ values.T, check_finite=False)
         return np.asarray(values - slopes.T @ chosen)
+
+    def coordinates(self, values: Array) -> Array:
+        """Of each row (a column each), along orthonormal axes that span the controls."""
+        if not len(self.columns):
+            return np.empty((0, len(values)))
+        chosen, root = self._chosen()
+        return solve_triangular(root, chosen @ values.T, lower=True, check_finite=False)
 
     def determine(self, columns: Array, tolerance: float) -> bool:
         """Whether next to nothing is left of any of these columns."""
@@ -84,6 +93,13 @@ class Controls:
                 best, most = self.columns, gained
         self._reset(best)
 
+    def _chosen(self) -> tuple[Array, Array]:
+        """The controls' values and Cholesky factor. Gathering them costs more than using them."""
+        if self._gathered is None:
+            root = np.asfortranarray(self._parts[:, self.columns].T)
+            self._gathered = self.design.values[self.columns], root
+        return self._gathered
+
     def _reset(self, columns: Array) -> None:
         products = self.design.products(columns)
         if len(columns):
@@ -95,12 +111,12 @@ class Controls:
                 products = solve_triangular(
                     root[:rank, :rank], products, lower=True, check_finite=False
                 )
-        self.columns, self._parts = columns, products
+        self.columns, self._parts, self._gathered = columns, products, None
         self._left = 1 - np.einsum("ij,ij->j", products, products)
 
     def _add(self, column: int) -> None:
         part = self.design.products(np.array([column]))[0] - self._parts[:, column] @ self._parts
         part /= np.sqrt(part[column])
-        self.columns = np.append(self.columns, column)
+        self.columns, self._gathered = np.append(self.columns, column), None
         self._parts = np.vstack([self._parts, part])
         self._left = self._left - part**2

@@ -1,5 +1,6 @@
 """The design matrix, from which tests take what they test and what they allow for."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -8,6 +9,7 @@ import numpy as np
 
 from report.linear.arrays import Array
 from report.verdict.basis import unit_rows
+from report.verdict.scopes import Absorbed
 
 
 class Kind(IntEnum):
@@ -36,6 +38,11 @@ class Design:
     """The rows of the frame that it covers."""
     label: str | None
     """The class that the outcome marks, if it is one."""
+    logistic: bool
+    """Whether a class's outcome is still zeros and ones: not its clusters' means, or less them."""
+    absorbed: Absorbed
+    portion: float
+    """The share of the target's variance that the outcome holds in this scope."""
     unit: float
     """The outcome's length in the target's own unit."""
     terms: Array
@@ -52,8 +59,14 @@ class Design:
         return len(self.rows)
 
     @property
-    def binary(self) -> bool:
-        return self.label is not None
+    def freedom(self) -> int:
+        return self.n - 1 - self.absorbed.count
+
+    @cached_property
+    def wide(self) -> bool:
+        """Whether there are too few rows to allow for every feature's line."""
+        lines = self.values[self.of_kind(Kind.MAIN, Kind.REST)].any(axis=1).sum()
+        return bool(lines > (self.freedom + 1) / 2)
 
     @property
     def lagged(self) -> bool:
@@ -74,8 +87,8 @@ class Design:
     def of_kind(self, *kinds: Kind) -> Array:
         return np.flatnonzero(np.isin(self.kind, kinds))
 
-    def involving(self, group: int) -> Array:
-        return np.asarray((self.owners[:, 0] == group) | (self.owners[:, 1] == group))
+    def involving(self, groups: Sequence[int]) -> Array:
+        return np.asarray(np.isin(self.owners, groups).any(axis=1))
 
     def lags(self, columns: Array) -> Array:
         earlier = self.earlier[columns]
@@ -99,7 +112,8 @@ class Design:
             pairs = np.vstack([pairs, self.earlier[pairs]])
             owners = np.vstack([owners, np.full_like(owners, -1)])
             earlier = np.concatenate([start + count + np.arange(count), earlier])
-        new = unit_rows(self.n * self.values[pairs[:, 0]] * self.values[pairs[:, 1]])
+        products = self.n * self.values[pairs[:, 0]] * self.values[pairs[:, 1]]
+        new = unit_rows(self.absorbed.swept(products))
         return replace(
             self,
             values=np.vstack([self.values, new]),

@@ -15,7 +15,9 @@ def choose_factors(design: Design, residuals: Array, p_values: Array) -> Array:
     outcome or on its spread, which is how a pure interaction shows in one factor."""
     mains = design.of_kind(Kind.MAIN)
     mains = mains[design.owners[mains, 0] >= 0]
-    mains = mains[np.bincount(design.owners[mains, 0])[design.owners[mains, 0]] <= MOST_LEVELS]
+    # A large category enters by its leading directions, each of which mixes all its levels.
+    owners = design.owners[mains, 0]
+    mains = mains[np.arange(len(mains)) - np.searchsorted(owners, owners) < MOST_LEVELS]
     room = min(MOST_FACTORS, design.n // 3)
     if len(mains) > room:
         by_spread = np.argsort(-(design.values[mains] ** 2 @ residuals**2), kind="stable")

@@ -7,14 +7,19 @@ from report.linear.arrays import Array
 from report.study.study import Study
 
 MOST_TERMS = 600
+SLIP = 4
+"""A slip is this many times as far from the median as the next value."""
 
 
-def winsorised(y: Array) -> Array:
-    """Values are cut off a whole range beyond the range of the middle 98%, which for a bell curve
-    is seven standard deviations out. One misplaced digit would otherwise drown every effect."""
-    ordered, tail = np.sort(y), max(1, len(y) // 100)
-    low, high = ordered[tail], ordered[-1 - tail]
-    return y if low == high else np.asarray(np.clip(y, 2 * low - high, 2 * high - low))
+def without_slips(y: Array) -> Array:
+    """Cuts back the few values that stand apart from all the rest, as a misplaced digit does, and
+    would drown every effect. A long tail has no such gap, and is left as it is."""
+    centre = np.median(y)
+    distances = np.sort(np.abs(y - centre))[-1 - max(1, len(y) // 100) :]
+    gaps = np.flatnonzero((distances[1:] > SLIP * distances[:-1]) & (distances[:-1] > 0))
+    if not len(gaps):
+        return y
+    return np.asarray(np.clip(y, centre - distances[gaps[0]], centre + distances[gaps[0]]))
 
 
 def filled_terms(study: Study, rows: Array) -> tuple[Array, dict[int, Array]]:

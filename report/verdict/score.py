@@ -7,8 +7,12 @@ from scipy.special import betaincc, chdtrc, fdtrc
 
 from report.linear.arrays import Array
 from report.study.dependence import Dependence, Pieces
-from report.verdict.adjustment import Adjustment
+from report.verdict.adjustment import Adjustment, LogisticAdjustment
 from report.verdict.basis import directions
+
+MANY_PIECES, FEWEST_FOR_WALD = 200, 4
+FINE_TAIL = 0.1
+"""Below this p, a class's test is worth a second logistic fit."""
 
 
 @dataclass(frozen=True)
@@ -37,35 +41,42 @@ def score(
     explained = sums @ sums
     if noise := adjusted.noise:
         p = chdtrc(count, explained / noise)  # Rao's score test
+        # Rao's is too bold where a skewed feature meets a rare class; the likelihood ratio is not.
+        if p < FINE_TAIL and given is None and isinstance(adjusted, LogisticAdjustment):
+            p = chdtrc(count, adjusted.likelihood_ratio(x))
     else:
         p = betaincc(count / 2, (spare - count) / 2, min(1, explained / left))  # the F test
         noise = max(left - explained, 0) / (spare - count)
 
     leverage = np.sum(x**2, axis=0)
     unexplained = (y - sums @ x) / np.sqrt(np.maximum(1 - leverage, 1e-9))
-    inflation, widest = len(y) / spare, noise
+    design, inflation, widest = adjusted.controls.design, len(y) / spare, noise
     ways = (dependence.pieces(terms.T) for terms in (x * y, x * unexplained, x**2))
-    for null, fitted, weights in zip(*ways, strict=True):
-        robust = float(chdtrc(count, _squared_length(sums, null) / inflation))
-        if not adjusted.noise:
-            robust = min(robust, _wald(sums, fitted, weights, inflation))
-        p = max(p, robust)
+    for way, (null, fitted, weights) in enumerate(zip(*ways, strict=True)):
+        # A class's variance follows from its mean, so single rows need no robust test.
+        if way or not adjusted.noise:
+            p = max(p, _robust(sums, null, fitted, weights, inflation))
         widest = max(widest, sums @ fitted.covariance @ sums / max(explained, 1e-300) * inflation)
 
-    total = adjusted.controls.design.unforeseen
+    total = design.unforeseen / max(design.portion, 1e-12)
     return Score(
         float(p), float(max(0, explained - count * noise) / total), float(np.sqrt(widest / total))
     )
 
 
-def _wald(sums: Array, fitted: Pieces, weights: Pieces, inflation: float) -> float:
-    """Under the null's variance a strong effect widens its own error, so that a small table could
-    show nothing. This uses the fit's residuals, and pays with the degrees of freedom that the
-    pieces' weights leave (Satterthwaite's): none if one row carries the effect."""
-    count, shares = len(sums), weights.sums / weights.sums.sum(axis=0)
-    freedom = 1 / np.sum(shares**2, axis=0).max() / weights.overlap - count
-    if freedom < 1:
-        return 1
+def satterthwaite(weights: Pieces) -> Array:
+    """For each column, how many equal and independent pieces its squared weights are worth."""
+    shares = weights.sums / np.maximum(weights.sums.sum(axis=0), 1e-300)
+    return np.asarray(1 / np.maximum(np.sum(shares**2, axis=0), 1e-300) / weights.overlap)
+
+
+def _robust(sums: Array, null: Pieces, fitted: Pieces, weights: Pieces, inflation: float) -> float:
+    """The score form; or with few pieces, where a strong effect would widen its own error until
+    nothing could show, Wald's form on the fit's residuals. The outcome has no say in the choice."""
+    count = len(sums)
+    freedom = satterthwaite(weights).min() - count
+    if len(null.sums) / null.overlap >= MANY_PIECES or freedom < FEWEST_FOR_WALD:
+        return float(chdtrc(count, _squared_length(sums, null) / inflation))
     statistic = _squared_length(sums, fitted) / inflation * freedom / (freedom + count)
     return float(fdtrc(count, freedom, statistic / count))
 

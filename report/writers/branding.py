@@ -1,5 +1,9 @@
 """The user's own files: a logo and a templates folder."""
 
+import logging
+from importlib.resources import files
+from pathlib import Path
+
 from report.config.output import OutputOptions
 from report.errors import UserError
 
@@ -10,6 +14,26 @@ def check_branding(output: OutputOptions) -> None:
     read_logo(output)
     if output.templates and not output.templates.is_dir():
         raise UserError(f"output.templates: {output.templates} is not a folder.")
+    for name in _unused_templates(output.templates) if output.templates else ():
+        logging.getLogger("report").warning(
+            "%s in %s is not used: featreport has no such template, and none of yours names it. "
+            "If it was copied from an earlier release, see Upgrading in the changelog.",
+            name,
+            output.templates,
+        )
+
+
+def _unused_templates(folder: Path) -> list[str]:
+    bundled = files("report.templates")
+    theirs = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*.j2"))}
+    sources = b"".join(path.read_bytes() for path in theirs.values())
+    return [
+        name
+        for name in theirs
+        if not (bundled / name).is_file()
+        and not name.startswith("methods/")
+        and name.encode() not in sources
+    ]
 
 
 def read_logo(output: OutputOptions) -> tuple[bytes, str] | None:

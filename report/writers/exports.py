@@ -23,6 +23,7 @@ def features_rows(results: Results) -> list[Sequence[object]]:
     header = ["feature", "verdict", "reason", "group", "direction", "from", "to", "effect"]
     header += ["effect_low", "effect_high", "effect_class", "share", "share_low", "share_high"]
     header += ["p", "q", *(f"{name}_{part}" for name in ran for part in ("selected", "frequency"))]
+    header += ["effect_is_joint", "scope"]
     rows: list[Sequence[object]] = [header]
     for evidence in results.verdict.features:
         group = evidence.columns[0] if len(evidence.columns) > 1 else None
@@ -32,7 +33,7 @@ def features_rows(results: Results) -> list[Sequence[object]]:
             for name, method in ran.items():
                 frequency = method.frequency.get(column, 0) if results.split.resamples else None
                 row += [int(column in selected[name]), frequency]
-            rows.append(row)
+            rows.append([*row, int(evidence.joint_effect is not None), evidence.scope])
     return rows
 
 
@@ -73,7 +74,8 @@ def predictions_csv(results: Results) -> bytes:
 
 def _effect(evidence: Evidence, column: str) -> list[object]:
     """A group's effect is in the units of one member, so it goes on that member's row alone."""
-    effect = evidence.effect if evidence.effect and evidence.effect.column == column else None
+    stated = evidence.stated_effect
+    effect = stated if stated and stated.column == column else None
     fields = ("direction", "start", "end", "change", "low", "high", "outcome")
     return [getattr(effect, field, None) for field in fields]
 

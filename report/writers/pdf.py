@@ -33,7 +33,7 @@ class PdfWriter:
         self._output = output
         self._log = BufferingHandler(capacity=sys.maxsize)
         self._log.setLevel(logging.WARNING)
-        for name in ("weasyprint", "report"):
+        for name in ("weasyprint", "report.writers"):
             logging.getLogger(name).addHandler(self._log)
 
     def warm_up(self) -> Iterator[object]:

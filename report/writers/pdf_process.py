@@ -80,8 +80,8 @@ class PdfProcess:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=None if debugging else subprocess.DEVNULL,
-            # The child does no linear algebra, so it needs no threads for it.
-            env=os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1"},
+            # The child does no linear algebra, and shows nothing in a notebook.
+            env=os.environ | {"PYTHONPATH": paths, "OPENBLAS_NUM_THREADS": "1", "MPLBACKEND": ""},
         )
         self._pipes.submit(self._send, output)
 

@@ -45,7 +45,7 @@ def test_a_long_grid_is_turned_and_cut_around_its_choice():
 
 
 def test_a_fuller_cell_of_a_density_is_darker_and_an_empty_one_is_blank(context):
-    density = Density(key="k", edges=[0, 1, 2], counts=[[40, 3], [0, 0]])
+    density = Density(key="k", x_edges=[0, 1, 2], y_edges=[0, 1, 2], counts=[[40, 3], [0, 0]])
     ((panel,),) = (row.panels for row in exhibits(context, [density], "#000000"))
     pale, dark = panel.blocks[0].shadings
     assert (pale.cells, dark.cells) == (((1, 0, 2, 1),), ((0, 0, 1, 1),))

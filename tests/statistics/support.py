@@ -66,3 +66,13 @@ def newey_west(values, width):
     fit = mean_of(values, cov_type="HAC", cov_kwds={"maxlags": width - 1, "use_correction": False})
     windows = 1.5 * (len(values) + width - 1) / width
     return fit.bse[0] * np.sqrt(windows / (windows - 1)), windows - 1
+
+
+def shops(rng, count=40, size=6):
+    """x0 moves within a shop and `size` describes it. Each shop has a level of its own."""
+    shop = np.repeat(np.arange(count), size)
+    frame = pd.DataFrame(rng.normal(size=(len(shop), 2))).add_prefix("x")
+    described = {name: rng.normal(size=count)[shop] for name in ("size", "rent")}
+    noise = rng.normal(size=count)[shop] + rng.normal(size=len(shop))
+    y = frame.x0 / 2 + described["size"] + noise
+    return frame.assign(**described, shop=[f"shop {number:02}" for number in shop], y=y)

@@ -39,7 +39,8 @@ def test_residuals_are_counted_in_bins_about_zero_with_the_tails_folded_in(numbe
     half, most = np.quantile(np.abs(errors), [0.5, 0.9])
     assert shown.facts == approx({"half_within": half, "most_within": most, "rows": len(rows)})
     (line,) = shown.panels[""]
-    reach = np.abs(np.quantile(errors, [0.01, 0.99])).max()
+    tail = max(2, len(errors) // 100)
+    reach = np.abs(np.sort(errors)[[tail, -1 - tail]]).max()
     assert line.x == approx(np.linspace(-reach, reach, 2 * bins + 1)[1::2], rel=1e-5, abs=1e-9)
     nearest = np.abs(errors[:, None] - line.x).argmin(axis=1)
     assert line.y == approx(np.bincount(nearest, minlength=bins) / len(rows), rel=1e-5)

@@ -9,129 +9,165 @@ import pytest
 import statsmodels.api as sm
 from pytest import approx
 from scipy import stats
-from scipy.special import expit
 
-from tests.statistics.support import design, echoing, in_unlike_units, with_drawn_classes
+from tests.statistics.support import design, echoing, in_unlike_units, shops, with_drawn_classes
 from tests.tables import dated, evidence, linear_table, quick
-
-
-class Regression:
-    """Least squares, with each interval from the largest of several variances."""
-
-    def __init__(self, y, x, **dependence):
-        self.x, self.fit = x, sm.OLS(y, x).fit()
-        self.covariances = {"textbook": self.fit.cov_params(), "robust": self.fit.cov_HC1}
-        for kind, options in dependence.items():
-            fit = sm.OLS(y, x).fit(cov_type=kind, cov_kwds=options | {"use_correction": False})
-            self.covariances[kind] = fit.cov_params() * len(y) / self.fit.df_resid
-
-    def contrast(self, moves):
-        """The interval's low end, the change, its high end, and the variance that was largest."""
-        moves = pd.Series(moves).reindex(self.x.columns, fill_value=0).to_numpy()
-        variances = {kind: moves @ matrix @ moves for kind, matrix in self.covariances.items()}
-        widest, change = max(variances, key=variances.get), moves @ self.fit.params
-        margin = stats.t.ppf(0.975, self.fit.df_resid) * np.sqrt(variances[widest])
-        return change - margin, change, change + margin, widest
-
-    def assert_effect(self, effect, moves=None):
-        *expected, widest = self.contrast(moves or {effect.column: effect.end - effect.start})
-        assert [effect.low, effect.change, effect.high] == approx(expected)
-        return widest
-
-    def assert_shape(self, shape, terms, rows):
-        """Each point is one row's terms against their means."""
-        moves = (self.x[terms] - self.x[terms].mean()).loc[rows]
-        expected = np.array([self.contrast(move)[:3] for _, move in moves.iterrows()])
-        assert shape.effect == approx(expected[:, 1], rel=1e-5)
-        assert np.array(shape.band) == approx(expected[:, ::2], rel=1e-5)
-
-
-def rows_at(values, shares):
-    return [values.index[values == values.quantile(share, "nearest")][0] for share in shares]
-
 
 GRID = np.linspace(0.05, 0.95, 19)
 
 
-def test_a_numbers_effect_is_its_slope_from_quartile_to_quartile():
-    frame = in_unlike_units(linear_table(161, 4, seed=2))
-    results, regression, widest = quick(frame), Regression(frame.y, design(frame)), set()
-    for name, direction in {"x0": "up", "x1": "down"}.items():
-        effect, quartiles = evidence(results, name).effect, frame[name].quantile([0.25, 0.75])
-        assert [effect.start, effect.end] == approx(quartiles.tolist(), abs=np.ptp(quartiles) / 200)
-        assert effect.direction == direction
-        widest.add(regression.assert_effect(effect))
-    assert widest == {"textbook", "robust"}
+class Regression:
+    """Least squares on `x`, of whose columns `own` belong to the feature.
+
+    `gather` sums the rows that depend on each other, in pieces of which `overlap` count as one.
+    `family` are the columns of its near-duplicates.
+    """
+
+    def __init__(self, y, x, own, gather=np.asarray, overlap=1, family=()):
+        self.y, self.x, self.own, self.fit = y, x, own, sm.OLS(y, x).fit()
+        without = sm.OLS(y, x.drop(columns=[*own, *family])).fit()
+        leverage = [fit.get_influence().hat_matrix_diag for fit in (self.fit, without)]
+        self.errors = self.fit.resid.to_numpy() / (1 - leverage[0] + leverage[1])
+        self.ways = {"robust": (np.asarray, 1), "dependent": (gather, overlap)}
+
+    def weights(self, moves):
+        """A change in the terms, as a weighted sum of the rows' outcomes."""
+        return moves.reindex(self.x.columns, fill_value=0).to_numpy() @ np.linalg.pinv(self.x)
+
+    def margins(self, weights, rivals=1):
+        level, spare = 1 - 0.025 / rivals, self.fit.df_resid
+        found = {
+            "textbook": stats.t.ppf(level, spare) * np.sqrt(self.fit.scale * weights @ weights)
+        }
+        for name, (gather, overlap) in self.ways.items():
+            variance = np.sum(gather(weights * self.errors) ** 2) * len(weights) / spare
+            shares = gather(weights**2)
+            freedom = min(shares.sum() ** 2 / np.sum(shares**2) / overlap, spare)
+            found[name] = stats.t.ppf(level, freedom) * np.sqrt(variance)
+        return found
+
+    def interval(self, moves, rivals=1):
+        weights = self.weights(moves)
+        change, margin = weights @ self.y, max(self.margins(weights, rivals).values())
+        return change - margin, change, change + margin
+
+    def between(self, start, end, rivals=1):
+        return self.interval(self.x.loc[end, self.own] - self.x.loc[start, self.own], rivals)
+
+    def assert_shape(self, shape, rows):
+        """Each point is one row's terms against their means."""
+        moves = (self.x[self.own] - self.x[self.own].mean()).loc[rows]
+        expected = np.array([self.interval(move) for _, move in moves.iterrows()])
+        assert shape.effect == approx(expected[:, 1], rel=1e-5)
+        assert np.array(shape.band) == approx(expected[:, ::2], rel=1e-5)
 
 
-@pytest.mark.parametrize("ones", [20, 6])
-def test_a_flag_whose_quartiles_agree_goes_from_0_to_1(ones):
-    frame = linear_table(160, 3, seed=2).assign(flag=1.0 * (np.arange(160) * 7 % 160 < ones))
-    frame["y"] += 4 * frame.flag
-    effect = evidence(quick(frame), "flag").effect
-    assert (effect.start, effect.end) == (0, 1)
-    Regression(frame.y, design(frame)).assert_effect(effect)
+class Shrunk(Regression):
+    """A curve drawn towards its line by the James–Stein factor."""
+
+    def __init__(self, y, x, name, **dependence):
+        self.line = Regression(y, x, [name], **dependence)
+        super().__init__(y, *with_curves(x, name), **dependence)
+        further = (self.line.fit.ssr - self.fit.ssr) / self.fit.scale
+        self.trust = max(0, 1 - (len(self.own) - 1) / further)
+
+    def interval(self, moves, rivals=1):
+        if not self.trust:
+            return self.line.interval(moves, rivals)
+        plain, free = self.line.weights(moves), self.weights(moves)
+        change = (plain + self.trust * (free - plain)) @ self.y
+        margin = max(self.margins(plain + self.trust**0.5 * (free - plain), rivals).values())
+        return change - margin, change, change + margin
 
 
-def test_a_lines_shape_is_its_slope_about_the_mean():
-    frame = in_unlike_units(linear_table(161, 4))
-    shape, rows = evidence(quick(frame), "x0").effect.shape, rows_at(frame.x0, GRID)
-    assert shape.at == approx(frame.x0[rows].tolist(), abs=0.005)
-    Regression(frame.y, design(frame)).assert_shape(shape, ["x0"], rows)
-
-
-def with_curves(x, name, cosines):
-    """The square, and cosines of the rank."""
+def with_curves(x, name):
+    """The square; and with rows enough, cosines of the rank."""
     angle = np.pi * (x[name].rank() - 0.5) / len(x)
-    curves = {"square": x[name] ** 2} | {
-        f"cos{k + 1}": np.cos((k + 1) * angle) for k in range(cosines)
-    }
+    cosines = range(1, 5 if len(x) >= 200 else 3 if len(x) >= 80 else 1)
+    curves = {"square": x[name] ** 2} | {f"cos{k}": np.cos(k * angle) for k in cosines}
     return x.assign(**curves), [name, *curves]
 
 
-@pytest.mark.parametrize(("rows", "cosines"), [(61, 0), (121, 2), (241, 4)])
-def test_a_curve_that_turns_goes_from_its_lowest_point_to_its_highest(rows, cosines):
+def rows_at(values, shares=(0.25, 0.75)):
+    return [values.index[values == values.quantile(share, "nearest")][0] for share in shares]
+
+
+def interval(effect):
+    return approx((effect.low, effect.change, effect.high))
+
+
+def test_one_fit_gives_a_numbers_change_between_its_quartiles_and_its_shape():
+    trusts = []
+    for seed in (1, 2, 3):
+        frame = in_unlike_units(linear_table(161, 4, seed))
+        results = quick(frame)
+        for name, direction in {"x0": "up", "x1": "down"}.items():
+            effect, fit = evidence(results, name).effect, Shrunk(frame.y, design(frame), name)
+            quartiles = frame[name].quantile([0.25, 0.75]).tolist()
+            assert [effect.start, effect.end] == approx(quartiles, abs=np.ptp(quartiles) / 2000)
+            assert effect.direction == direction
+            assert fit.between(*rows_at(frame[name])) == interval(effect)
+            fit.assert_shape(effect.shape, rows_at(frame[name], GRID))
+            assert effect.shape.effect[14] - effect.shape.effect[4] == approx(effect.change, 1e-4)
+            trusts.append(fit.trust)
+    assert min(trusts) == 0 < max(trusts)
+
+
+@pytest.mark.parametrize("ones", [20, 12])
+def test_a_flag_whose_quartiles_agree_goes_from_0_to_1(ones):
+    frame = linear_table(160, 3, seed=2).assign(flag=1.0 * (np.arange(160) * 7 % 160 < ones))
+    frame["y"] += 9 * frame.flag
+    effect, fit = (
+        evidence(quick(frame), "flag").effect,
+        Regression(frame.y, design(frame), ["flag"]),
+    )
+    assert (effect.start, effect.end) == (0, 1)
+    assert fit.between(frame.flag.argmin(), frame.flag.argmax()) == interval(effect)
+
+
+@pytest.mark.parametrize("rows", [61, 121, 241])
+def test_a_curve_that_turns_goes_from_its_lowest_point_to_its_highest_picked_among_all(rows):
     frame = linear_table(rows, 3).eval("y = y + 3 * x2 ** 2")
     effect, grid = evidence(quick(frame), "x2").effect, rows_at(frame.x2, GRID)
-    x, terms = with_curves(design(frame), "x2", cosines)
-    regression = Regression(frame.y, x)
-    regression.assert_shape(effect.shape, terms, grid)
-    course = x.loc[grid, terms] @ regression.fit.params[terms]
-    start, end = x.loc[course.idxmin(), terms], x.loc[course.idxmax(), terms]
+    fit = Regression(frame.y, *with_curves(design(frame), "x2"))
+    fit.assert_shape(effect.shape, grid)
+    course = fit.x.loc[grid, fit.own] @ fit.fit.params[fit.own]
+    ends = course.idxmin(), course.idxmax()
     assert effect.direction == "curved"
-    assert (effect.start, effect.end) == approx((start.x2, end.x2), abs=0.005)
-    regression.assert_effect(effect, dict(end - start))
+    assert [effect.start, effect.end] == approx(frame.x2[list(ends)].tolist(), abs=0.001)
+    assert fit.between(*ends, rivals=19 * 18 / 2) == interval(effect)
 
 
 @pytest.mark.parametrize(("sign", "direction"), [(1, "up"), (-1, "down")])
 def test_a_curve_that_keeps_its_direction_goes_from_quartile_to_quartile(sign, direction):
     frame = linear_table(241, 3).eval(f"y = y + {sign} * (2.5 * x2 + x2 ** 2)")
-    entry = evidence(quick(frame), "x2")
-    x, terms = with_curves(design(frame), "x2", 4)
-    start, end = rows_at(frame.x2, [0.25, 0.75])
-    assert (entry.reason, entry.effect.direction) == ("curved", direction)
-    Regression(frame.y, x).assert_effect(
-        entry.effect, dict(x.loc[end, terms] - x.loc[start, terms])
+    entry, fit = (
+        evidence(quick(frame), "x2"),
+        Regression(frame.y, *with_curves(design(frame), "x2")),
     )
+    assert (entry.reason, entry.effect.direction) == ("curved", direction)
+    assert fit.between(*rows_at(frame.x2)) == interval(entry.effect)
 
 
-def test_with_rows_enough_a_lines_shape_is_free_to_bend():
-    frame = linear_table(241, 3)
-    shape = evidence(quick(frame), "x0").effect.shape
-    x, terms = with_curves(design(frame), "x0", 4)
-    Regression(frame.y, x).assert_shape(shape, terms, rows_at(frame.x0, GRID))
+def test_an_effect_that_only_just_passed_has_an_interval_for_all_that_were_tried():
+    frame = linear_table(161, 9).eval("y = y + 0.3 * x2")
+    entry = evidence(quick(frame), "x2")
+    assert entry.status == "confirmed" and entry.q > 1e-6
+    fit = Shrunk(frame.y, design(frame), "x2")
+    assert fit.between(*rows_at(frame.x2), rivals=9 / 3) == interval(entry.effect)
 
 
 def test_a_categorys_effect_runs_from_its_lowest_common_level_to_its_highest():
     kind = pd.Series(["t"] * 4 + list("pqrs") * 24)
     frame = linear_table(100, 3).assign(kind=kind)
-    frame["y"] += kind.map({"p": 0, "q": 2, "r": -1.5, "s": 1, "t": 4})
-    effect, regression = evidence(quick(frame), "kind").effect, Regression(frame.y, design(frame))
+    frame["y"] += kind.map({"p": 0, "q": 4, "r": -3, "s": 2, "t": 8})
+    entry = evidence(quick(frame), "kind")
+    effect, fit = entry.effect, Regression(frame.y, design(frame), [f"kind={k}" for k in "qrst"])
     assert (effect.start, effect.end) == ("r", "q")
     assert (effect.shape.at, effect.shape.omitted) == (list("rpsq"), 1)
-    regression.assert_effect(effect, {"kind=q": 1, "kind=r": -1})
-    rows = [kind.tolist().index(level) for level in "rpsq"]
-    regression.assert_shape(effect.shape, [f"kind={level}" for level in "qrst"], rows)
+    rows, luck = [kind.tolist().index(level) for level in "rpsq"], 4 / 3 if entry.q > 1e-6 else 1
+    assert fit.between(rows[0], rows[-1], rivals=6 * luck) == interval(effect)
+    fit.assert_shape(effect.shape, rows)
 
 
 def test_a_level_under_one_percent_of_the_rows_is_no_end_of_an_effect():
@@ -148,43 +184,71 @@ def test_a_product_has_no_one_direction_and_no_shape():
     assert (effect.direction, effect.shape) == ("depends", None)
 
 
-def test_of_near_duplicates_the_one_that_adds_most_gives_the_effect():
+def test_of_near_duplicates_the_one_that_adds_most_speaks_with_the_others_held_fixed():
     # `a` lies between the other two, and so is the group's typical member.
-    frame = linear_table(160, 4, noise=0.3).eval("a = x0 + x2 / 8\nb = a + x3 / 8")
+    frame = linear_table(161, 4, noise=0.3).eval("a = x0 + x2 / 8\nb = a + x3 / 8")
     frame = frame.drop(columns=["x2", "x3"])
-    effect = evidence(quick(frame), "x0").effect
-    assert effect.column == "x0"
-    Regression(frame.y, design(frame, "a", "b")).assert_effect(effect)
+    entry, fit = evidence(quick(frame), "x0"), Shrunk(frame.y, design(frame), "x0", family="ab")
+    assert (entry.effect.column, entry.joint_effect) == ("x0", None)
+    assert fit.between(*rows_at(frame.x0), rivals=3) == interval(entry.effect)
 
 
-@pytest.mark.parametrize("count", [15, 60])
-def test_many_groups_widen_the_interval_to_the_clustered_one(count):
-    shop = np.repeat(np.arange(count), 240 // count)
-    frame = linear_table(count, 3, 3, noise=2).iloc[shop].reset_index(drop=True)
-    frame += linear_table(240, 3, seed=2)
+def test_where_no_member_has_a_clear_effect_of_its_own_the_joint_one_is_given():
+    frame = linear_table(161, 3).eval("twin = x0 + x2 / 100").drop(columns="x2")
+    entry = evidence(quick(frame), "x0")
+    speaker, other = entry.columns
+    assert entry.effect.low < 0 < entry.effect.high and entry.joint_effect.joint
+    fit = Shrunk(frame.y, design(frame, other), speaker)
+    assert fit.between(*rows_at(frame[speaker])) == interval(entry.joint_effect)
+
+
+def test_small_groups_widen_the_interval_to_the_clustered_one():
+    shop = np.repeat(np.arange(121), 2)[:241]
+    frame = linear_table(121, 3, 3, noise=2).iloc[shop].reset_index(drop=True)
+    frame += linear_table(241, 3, seed=2) / 2
     effect = evidence(quick(frame.assign(shop=shop), group="shop"), "x0").effect
-    regression = Regression(frame.y, design(frame), cluster={"groups": shop})
-    assert regression.assert_effect(effect) == "cluster"
+    fit = Shrunk(frame.y, design(frame), "x0", gather=lambda values: np.bincount(shop, values))
+    assert fit.between(*rows_at(frame.x0)) == interval(effect)
+    margins = fit.line.margins(fit.line.weights(pd.Series({"x0": 1})))
+    assert max(margins, key=margins.get) == "dependent"
 
 
-@pytest.mark.parametrize(("role", "count"), [("group", 14), ("time", 29)])
+def test_in_large_groups_effects_are_those_within_them_and_between_their_means():
+    frame = shops(np.random.default_rng(0), count=41, size=5).eval("y = y + 2 * x0 + 2 * size")
+    results, shop = quick(frame, group="shop"), pd.factorize(frame.shop)[0]
+    x = design(frame, "size", "rent")
+    within = Shrunk(frame.y, x, "x0", gather=lambda values: np.bincount(shop, values))
+    assert within.between(*rows_at(frame.x0)) == interval(evidence(results, "x0").effect)
+    means = frame.groupby("shop").mean()
+    between = Shrunk(means.y, design(means), "size")
+    assert between.between(*rows_at(means["size"])) == interval(evidence(results, "size").effect)
+
+
+@pytest.mark.parametrize(("role", "count"), [("group", 13), ("time", 29)])
 def test_a_few_groups_or_dates_get_an_intercept_each(role, count):
-    label = np.repeat(np.arange(count), 10)
-    frame = linear_table(10 * count, 3)
+    label = np.repeat(np.arange(count), 9)
+    frame = linear_table(9 * count, 3)
     frame = frame.add(np.random.default_rng(0).normal(size=count)[label], axis=0)
     labels = label if role == "group" else pd.bdate_range("2020-01-01", periods=count)[label]
     effect = evidence(quick(frame.assign(label=labels), **{role: "label"}), "x0").effect
-    Regression(frame.y, design(frame.assign(label=label.astype(str)))).assert_effect(effect)
+    fit = Shrunk(frame.y, design(frame.assign(label=label.astype(str))), "x0")
+    assert fit.between(*rows_at(frame.x0)) == interval(effect)
 
 
 @pytest.mark.parametrize(("keep", "lag", "arrange"), [(-0.7, 2, dated), (0.55, 1, pd.DataFrame)])
 def test_neighbours_that_are_alike_widen_the_interval_to_newey_and_wests(keep, lag, arrange):
     # Neither is handled by lags: one echoes the row before last, and the other has no dates.
     rng = np.random.default_rng(0)
-    frame = linear_table(216, 2).assign(x0=echoing(rng, 216, keep, lag))
-    frame["y"] = frame.x0 + echoing(rng, 216, keep, lag)
-    regression = Regression(frame.y, design(frame), HAC={"maxlags": 5})
-    assert regression.assert_effect(evidence(quick(arrange(frame)), "x0").effect) == "HAC"
+    frame = linear_table(217, 2).assign(x0=echoing(rng, 217, keep, lag))
+    frame["y"] = 2 * frame.x0 + echoing(rng, 217, keep, lag)
+
+    def by_window(values):
+        return np.convolve(values, np.ones(6)) / np.sqrt(6)  # the cube root of the rows
+
+    fit = Shrunk(frame.y, design(frame), "x0", gather=by_window, overlap=6 / 1.5)
+    assert fit.between(*rows_at(frame.x0)) == interval(evidence(quick(arrange(frame)), "x0").effect)
+    margins = fit.line.margins(fit.line.weights(pd.Series({"x0": 1})))
+    assert max(margins, key=margins.get) == "dependent"
 
 
 def test_a_series_effect_is_that_of_a_median_step_beside_the_previous_row():
@@ -196,28 +260,25 @@ def test_a_series_effect_is_that_of_a_median_step_beside_the_previous_row():
     assert results.verdict.lagged and effect.direction == "up"
     assert (effect.start, effect.end) == approx((middle, middle + step), abs=0.001)
     # The product also allows for a trend and a longer past, which here explain nothing.
-    regression = Regression(frame.y[1:], x, HAC={"maxlags": 8})
-    low, change, high, _ = regression.contrast({"x0": step})
+    fit = Regression(frame.y[1:], x, ["x0"], lambda v: np.convolve(v, np.ones(9)) / 3, 9 / 1.5)
+    low, change, high = fit.interval(pd.Series({"x0": step}))
     assert effect.change == approx(change, rel=0.005)
     assert effect.high - effect.low == approx(high - low, rel=0.05)
-    gained = sm.OLS(frame.y[1:], x.drop(columns="x0")).fit().ssr - regression.fit.ssr
+    gained = sm.OLS(frame.y[1:], x.drop(columns="x0")).fit().ssr - fit.fit.ssr
     unforeseen = sm.OLS(frame.y[1:], x[["const", "y before"]]).fit().ssr
     assert entry.share == approx(gained / unforeseen, rel=0.03)
 
 
-def test_an_effect_on_a_class_is_the_mean_change_in_a_logistic_fits_probability():
-    frame = linear_table(801, 3, seed=3)
-    frame = with_drawn_classes(frame, frame.x0 - 0.7 * frame.x1 - 1)
-    effect, x = evidence(quick(frame), "x0").effect, design(frame)
-    model = sm.Logit(frame.y == "yes", x)
-    fit = model.fit(disp=False)
-    error = max(fit.bse.x0, model.fit(disp=False, cov_type="HC0").bse.x0)
-    middle, half = (effect.start + effect.end) / 2, (effect.end - effect.start) / 2
-    log_odds = x.assign(x0=middle) @ fit.params
-    slopes = fit.params.x0 + stats.norm.ppf([0.025, 0.5, 0.975]) * error
-    expected = [np.mean(expit(log_odds + b * half) - expit(log_odds - b * half)) for b in slopes]
+def test_an_effect_on_a_class_is_the_average_marginal_effect_of_a_logistic_fit():
+    frame = linear_table(2001, 3, seed=3).eval("x0 = 1.0 * (x0 > 0.5)")
+    frame = with_drawn_classes(frame, 1.5 * frame.x0 - 0.7 * frame.x1 - 1)
+    effect, model = evidence(quick(frame), "x0").effect, sm.Logit(frame.y == "yes", design(frame))
+    fits = (model.fit(disp=False, cov_type=kind) for kind in ("nonrobust", "HC0"))
+    averages = [fit.get_margeff(dummy=True) for fit in fits]
+    margin = 1.96 * max(average.margeff_se[0] for average in averages)
     # The product's fit has a light ridge.
-    assert [effect.low, effect.change, effect.high] == approx(expected, rel=0.005)
+    assert effect.change == approx(averages[0].margeff[0], rel=0.005)
+    assert (effect.change - effect.low, effect.high - effect.change) == approx([margin] * 2, 0.01)
 
 
 def test_a_shape_for_a_class_is_the_mean_probability_if_every_row_had_that_level():

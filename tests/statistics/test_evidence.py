@@ -12,11 +12,12 @@ from pytest import approx
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from tests.statistics.support import design, echoing, in_unlike_units, with_drawn_classes
+from tests.statistics.support import design, echoing, in_unlike_units, shops, with_drawn_classes
 from tests.tables import confirmed, dated, evidence, linear_table, quick
 
 LINE, OTHER_SHAPE = 0.7, 0.1
 """Their shares of the error rate."""
+MEASURE, WALD = 0, 1
 
 
 def exactly(p):
@@ -82,15 +83,18 @@ class Added:
 def test_p_is_the_f_tests_where_that_is_the_most_cautious():
     frame = in_unlike_units(weak_table(150, quiet_at_the_ends))
     added = Added(frame.y, design(frame), ["x2"])
-    assert added.f_test > min(added.robust())
+    assert added.f_test > added.robust()[WALD]
     assert evidence(quick(frame), "x2").p == exactly(added.f_test / LINE)
 
 
-@pytest.mark.parametrize(("rows", "slope", "form"), [(150, 0, 0), (150, 1, 1), (40, 1.5, 1)])
-def test_under_unequal_variance_p_is_the_covariance_measures_or_its_wald_forms(rows, slope, form):
+@pytest.mark.parametrize(
+    ("rows", "slope", "form"),
+    [(200, 0, MEASURE), (199, 0, WALD), (40, 1.5, WALD)],
+)
+def test_under_unequal_variance_the_rows_decide_between_the_measure_and_wald(rows, slope, form):
     frame = weak_table(rows, loud_at_the_ends, seed=1).eval(f"y = y + {slope} * x2")
     added = Added(frame.y, design(frame), ["x2"])
-    assert added.f_test < added.robust()[form] == min(added.robust())
+    assert added.f_test < added.robust()[form]
     assert evidence(quick(frame), "x2").p == exactly(added.robust()[form] / LINE)
 
 
@@ -104,19 +108,37 @@ def test_the_share_is_the_variance_that_only_this_feature_explains_less_chance(s
         assert entry.share_interval == approx(added.share_interval()), name
 
 
-def test_groups_get_the_clustered_form():
-    shop = np.repeat(np.arange(60), 4)
-    frame = linear_table(60, 3, 3, noise=2).iloc[shop].reset_index(drop=True)
-    frame += linear_table(240, 3, seed=2)
+def test_small_groups_get_the_clustered_form():
+    shop = np.repeat(np.arange(90), 2)
+    frame = linear_table(90, 3, 3, noise=2).iloc[shop].reset_index(drop=True)
+    frame += linear_table(180, 3, seed=2)
     entry = evidence(quick(frame.assign(shop=shop), group="shop"), "x0")
     added = Added(frame.y, design(frame), ["x0"])
 
     def by_shop(values):
         return np.bincount(shop, values)
 
-    assert min(added.robust(by_shop)) > max(added.f_test, min(added.robust()))
-    assert entry.p == exactly(min(added.robust(by_shop)) / LINE)
+    assert added.robust(by_shop)[WALD] > max(added.f_test, added.robust()[WALD])
+    assert (entry.scope, entry.p) == ("rows", exactly(added.robust(by_shop)[WALD] / LINE))
     assert entry.share_interval == approx(added.share_interval(by_shop))
+
+
+@pytest.mark.parametrize("options", [{"group": "shop"}, {"drop": "shop"}])
+def test_in_large_groups_a_feature_is_judged_within_them_or_on_their_means(options):
+    frame = shops(np.random.default_rng(0))
+    results = quick(frame, **options)
+    moving, fixed = evidence(results, "x0"), evidence(results, "size")
+    assert (moving.scope, fixed.scope, results.verdict.clusters.count) == ("within", "between", 40)
+
+    within = Added(frame.y, design(frame, "size", "rent"), ["x0"])
+    clustered = within.robust(lambda values: np.bincount(pd.factorize(frame.shop)[0], values))
+    assert moving.p == exactly(max(within.f_test, within.robust()[MEASURE], clustered[WALD]) / LINE)
+    assert moving.share == approx(within.share)
+
+    means = frame.groupby("shop").mean()
+    between = Added(means.y, design(means), ["size"])
+    assert fixed.p == exactly(max(between.f_test, between.robust()[WALD]) / LINE)
+    assert fixed.share == approx(between.share * means.y.var(ddof=0) / frame.y.var(ddof=0))
 
 
 @pytest.mark.parametrize("slope", [0.4, 1])
@@ -130,9 +152,9 @@ def test_dated_rows_get_newey_and_wests_form(slope):
     def by_window(values):
         return np.convolve(values, np.ones(6)) / np.sqrt(6)  # the cube root of the rows
 
-    p, entry = min(added.robust(by_window, overlap=6 / 1.5)), evidence(results, "x0")
-    assert p > max(added.f_test, min(added.robust())) and not results.verdict.lagged
-    assert entry.p == exactly(p / LINE)
+    p, entry = added.robust(by_window, overlap=6 / 1.5)[WALD], evidence(results, "x0")
+    assert p > added.f_test and not results.verdict.lagged
+    assert entry.p == exactly(max(p, added.robust()[MEASURE]) / LINE)
     assert entry.share_interval == approx(added.share_interval(by_window))
 
 
@@ -146,13 +168,13 @@ def test_a_category_is_tested_with_all_its_levels_at_once():
 
 
 def test_a_category_with_noisy_rare_levels_gets_the_robust_form():
-    kind = pd.Series(np.resize(list("ppppppqr"), 320))
-    frame = weak_table(320, lambda _: np.where(kind == "p", 1, 3)).assign(kind=kind)
-    frame["y"] += kind.map({"p": 0, "q": 1.5, "r": -1})
+    kind = pd.Series(np.resize(list("ppppppqr"), 96))
+    frame = weak_table(96, lambda _: np.where(kind == "p", 1, 3)).assign(kind=kind)
+    frame["y"] += kind.map({"p": 0, "q": 3, "r": -2})
     added = Added(frame.y, design(frame), ["kind=q", "kind=r"])
     entry = evidence(quick(frame), "kind")
-    assert added.f_test < min(added.robust())
-    assert entry.p == exactly(min(added.robust()) / LINE)
+    assert added.f_test < added.robust()[WALD]
+    assert entry.p == exactly(added.robust()[WALD] / LINE)
     assert entry.share_interval == approx(added.share_interval())
 
 
@@ -171,15 +193,13 @@ def test_a_product_has_a_tenth_of_the_error_rate_shared_among_the_partners():
     assert (entry.p, entry.share) == (exactly(3 * added.f_test / OTHER_SHAPE), approx(added.share))
 
 
-def score_tests(is_class, x, name):
-    """Rao's statistic, the covariance measure's on logistic residuals, and the share."""
-    others = x.drop(columns=name)
-    fit = sm.GLM(is_class.astype(float), others, sm.families.Binomial()).fit()
+def logistic_test(is_class, x, name):
+    """The likelihood ratio's statistic, and the share by Rao's."""
+    others, family = x.drop(columns=name), sm.families.Binomial()
+    fit, full = (sm.GLM(is_class.astype(float), terms, family).fit() for terms in (others, x))
     rao = fit.score_test(exog_extra=x[[name]].to_numpy()).statistic.item()
-    weights = fit.mu * (1 - fit.mu)
-    products = sm.WLS(x[name], others, weights).fit().resid * fit.resid_response
-    measure = products.sum() ** 2 / np.sum(products**2) * fit.df_resid / len(x)
-    return rao, measure, (rao - 1) * weights.mean() / (len(x) * is_class.var(ddof=0))
+    share = (rao - 1) * np.mean(fit.mu * (1 - fit.mu)) / (len(x) * is_class.var(ddof=0))
+    return fit.deviance - full.deviance, share
 
 
 def statistic_behind(p):
@@ -187,25 +207,23 @@ def statistic_behind(p):
     return approx(stats.chi2.isf(p, 1), rel=0.005)
 
 
-def test_two_classes_get_the_more_cautious_of_the_score_test_and_the_covariance_measure():
-    frame = linear_table(600, 4)
+def test_two_classes_get_the_likelihood_ratio_test():
+    frame = linear_table(600, 4, seed=2)
     frame = with_drawn_classes(frame, 0.8 * frame.x0 - 0.5 * frame.x1 + 0.4 * frame.x2 - 1)
-    results, rao_decided = quick(frame), set()
+    results = quick(frame)
     for name in ("x0", "x1", "x2"):
-        rao, measure, share = score_tests(frame.y == "yes", design(frame), name)
-        assert min(rao, measure) == statistic_behind(evidence(results, name).p * LINE), name
+        ratio, share = logistic_test(frame.y == "yes", design(frame), name)
+        assert ratio == statistic_behind(evidence(results, name).p * LINE), name
         assert evidence(results, name).share == approx(share, rel=0.005), name
-        rao_decided.add(rao < measure)
-    assert rao_decided == {True, False}
 
 
 def test_each_of_three_classes_is_tested_against_the_rest_with_its_share_of_the_error_rate():
     frame = linear_table(600, 3)
     frame = with_drawn_classes(frame, 0.6 * frame.x0 - 1)
     frame["y"] = frame.y.mask(frame.y == "no", np.resize(["left", "right"], 600))
-    rao, measure, _ = score_tests(frame.y == "yes", design(frame), "x0")
+    ratio, _ = logistic_test(frame.y == "yes", design(frame), "x0")
     entry = evidence(quick(frame), "x0")
-    assert min(rao, measure) == statistic_behind(entry.p * LINE * np.mean(frame.y == "yes"))
+    assert ratio == statistic_behind(entry.p * LINE * np.mean(frame.y == "yes"))
     assert entry.effect.outcome == "yes"
 
 
@@ -220,3 +238,17 @@ def test_q_and_the_status_follow_benjamini_and_hochberg(fdr):
     assert confirmed(results) == {e.columns[0] for e in np.array(entries)[accepted]}
     assert [entry.reason == "suggestive" for entry in entries] == list(~accepted & (q <= 0.25))
     assert np.histogram(q, [0, 0.01, 0.05, 0.25, 1])[0].all()
+
+
+def test_a_family_is_tested_as_a_whole_with_its_members_part_of_the_error_rate():
+    frame = linear_table(150, 8, noise=0).eval("a = x6 + x2 / 3.5\nb = x6 + x3 / 3.5")
+    noise = np.random.default_rng(1).normal(size=150)
+    frame = frame.assign(y=frame.y + 0.2 * (frame.a + frame.b) + noise)
+    frame = frame.drop(columns=["x2", "x3", "x6"])
+    entry, x = evidence(quick(frame), "a"), design(frame)
+    assert (entry.reason, sorted(entry.columns)) == ("family", ["a", "b"])
+    shared = x.assign(both=x.a / x.a.std() + x.b / x.b.std()).drop(columns=["a", "b"])
+    added = Added(frame.y, shared, ["both"])
+    assert entry.p == exactly(max(added.f_test, added.robust()[WALD]) / LINE)
+    # Two of seven features, beside two discoveries, with half of the rate.
+    assert entry.q == exactly(entry.p / (0.5 * 3 * 2 / 7))

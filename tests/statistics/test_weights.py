@@ -35,6 +35,9 @@ def test_a_number():
     assert full.test["rmse"] == pytest.approx(metrics.root_mean_squared_error(**scored))
     assert full.test["mae"] == pytest.approx(metrics.mean_absolute_error(**scored))
     assert full.test["r2"] == pytest.approx(metrics.r2_score(**scored))
+    (calibration,) = (shown for shown in results.diagnostics if shown.key == "calibration")
+    bias = np.average(test.full - test.actual, weights=weights)
+    assert calibration.facts["bias"] == pytest.approx(bias)
     average = np.average(frame.y[train], weights=WEIGHTS[train])
     assert test.baseline.to_numpy() == pytest.approx(average)
 
@@ -54,3 +57,5 @@ def test_classes():
         "accuracy": metrics.accuracy_score(seen[0], seen[1] > 0.5, sample_weight=weights),
     }
     assert full.test == pytest.approx(expected, 1e-4)
+    confusion = np.array(results.diagnostics[-1].values)
+    assert confusion.trace() / confusion.sum() == pytest.approx(expected["accuracy"])

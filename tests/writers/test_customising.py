@@ -51,6 +51,14 @@ def test_a_folder_overrides_one_template_one_sentence_or_the_style(plain, tmp_pa
     assert "h1 { color: maroon }" in html(plain, templates=tmp_path)
 
 
+def test_a_template_that_nothing_uses_is_named(tmp_path, caplog):
+    write(tmp_path, "sections/data.html.j2", '{% include "mine.html.j2" %}')
+    for name in ("mine.html.j2", "methods/lasso.html.j2", "sections/verdicts.html.j2"):
+        write(tmp_path, name, "")
+    with Renderer(OutputOptions(templates=tmp_path, format="html")):
+        assert [text.split()[0] for text in caplog.messages] == ["sections/verdicts.html.j2"]
+
+
 def test_an_override_can_keep_a_section_and_add_to_it(plain, tmp_path):
     manual = (Path(__file__).parents[2] / "docs/customising.md").read_text(encoding="utf-8")
     write(tmp_path, "sections/checks.html.j2", manual.partition("```html")[2].partition("```")[0])
@@ -64,7 +72,7 @@ def test_an_override_can_keep_a_section_and_add_to_it(plain, tmp_path):
     ("name", "text", "message"),
     [
         ("sections/data.html.j2", "\n{% if %}", r"sections/data.html.j2, line 2"),
-        ("sections/data.html.j2", "{{ nonsense }}", "'nonsense' is undefined"),
+        ("sections/data.html.j2", "{{ nonsense }}", r"data.html.j2, line 1.*'nonsense' is undef"),
         ("locales/en/mine.toml", 'checks.intro = "{{ nonsense }}"', "'nonsense' is undefined"),
         ("locales/en/mine.toml", "[oops", "mine.toml is not valid TOML"),
     ],

@@ -225,3 +225,12 @@ def test_the_charts_text_is_text_in_korean_too(plain):
 
 def test_the_page_is_the_same_whichever_process_draws_its_charts(awkward, awkward_files):
     assert documents(awkward, format="html")["report.html"] == awkward_files["report.html"]
+
+
+@pytest.mark.parametrize("kind", ["html", "pdf"])
+def test_a_notebooks_backend_is_not_needed(plain, tmp_path, monkeypatch, kind):
+    monkeypatch.setenv("MPLBACKEND", "inline_of_another_python")
+    (tmp_path / "results.json").write_text(plain.model_dump_json(), encoding="utf-8")
+    command = [sys.executable, "-m", "report", "render", tmp_path, "--format", kind]
+    subprocess.run(command, check=True, capture_output=True)
+    assert (tmp_path / f"report.{kind}").is_file()

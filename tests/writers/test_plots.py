@@ -87,3 +87,8 @@ def test_a_users_settings_neither_reach_our_charts_nor_change():
         assert matplotlib.rcParams["font.size"] == 30
     assert " id=" not in usual[shown]
     assert "<style" not in usual[shown]
+
+
+def test_thinned_ticks_keep_zero():
+    ticks = ticks_for([-110_000, 60_000], "linear", "en")
+    assert all(0 in ticks.thinned(length).labels for length in (60, 100, 140))

@@ -54,7 +54,7 @@ def _labels(context: Context, stored: list[exhibits.Line]) -> list[str]:
 def _panel(
     words: Captions, exhibit: exhibits.Curves, lines: tuple[Line, ...], left_out: int, width: float
 ) -> Panel:
-    shares, chosen = words["percent"], exhibit.chosen_x
+    shares, chosen = exhibit.percent_axes, exhibit.chosen_x
     x = Axis(
         plain(words["x"]), "log" if exhibit.log_x else "percent" if "x" in shares else "linear"
     )

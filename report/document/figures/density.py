@@ -20,9 +20,11 @@ PALEST = 0.05
 
 
 def density(t: Wording, exhibit: Density, colour: str) -> Iterator[Flexible]:
-    words, ends = Captions(t, exhibit), (exhibit.edges[0], exhibit.edges[-1])
-    x, y = Axis(plain(words["x"])), Axis(plain(words["y"]))
-    diagonal = Line(ends, ends, palette.INK, dashed=True)
+    words, across, up = Captions(t, exhibit), exhibit.x_edges, exhibit.y_edges
+    x = Axis(plain(words["x"]), reaches=(across[0], across[-1]))
+    y = Axis(plain(words["y"]), reaches=(up[0], up[-1]))
+    on_both = max(across[0], up[0]), min(across[-1], up[-1])
+    diagonal = Line(on_both, on_both, palette.INK, dashed=True)
     shadings = _shadings(exhibit, colour)
 
     def panel(width: float) -> Panel:
@@ -35,8 +37,8 @@ def density(t: Wording, exhibit: Density, colour: str) -> Iterator[Flexible]:
 def _shadings(exhibit: Density, colour: str) -> tuple[Shading, ...]:
     """By the root of the count, so that the thin edges show beside the peak."""
     most, cells = max(map(max, exhibit.counts)), defaultdict(list)
-    for (bottom, top), counts in zip(pairwise(exhibit.edges), exhibit.counts, strict=True):
-        for (left, right), count in zip(pairwise(exhibit.edges), counts, strict=True):
+    for (bottom, top), counts in zip(pairwise(exhibit.y_edges), exhibit.counts, strict=True):
+        for (left, right), count in zip(pairwise(exhibit.x_edges), counts, strict=True):
             if count:
                 shade = math.ceil(SHADES * math.sqrt(count / most))
                 cells[shade].append((left, bottom, right, top))

@@ -47,7 +47,9 @@ def evidence_table(context: Context, shown: list[Evidence]) -> Figure:
 
 def _effect_cells(context: Context, shown: list[Evidence]) -> tuple[EffectCells, str]:
     """Where variables cannot be told apart, "the others held fixed" means nothing."""
-    sized = {e.columns[0]: e.effect for e in shown if e.effect and e.reason != "entangled"}
+    sized = {
+        e.columns[0]: e.stated_effect for e in shown if e.stated_effect and e.reason != "entangled"
+    }
     values = [
         value * sentences.effect_unit(effect)
         for effect in sized.values()
@@ -66,7 +68,11 @@ def _effect_cells(context: Context, shown: list[Evidence]) -> tuple[EffectCells,
 def _contrast(context: Context, effect: Effect) -> Text:
     t, outcome = context.t, sentences.outcome_to_name(context, effect)
     ends = sentences.two_values(context, effect, effect.start, effect.end)
-    return joined(" → ", map(t.name, ends)), t("effect.outcome", outcome=outcome) if outcome else ""
+    return (
+        joined(" → ", map(t.name, ends)),
+        t("effect.joint") if effect.joint else "",
+        t("effect.outcome", outcome=outcome) if outcome else "",
+    )
 
 
 def _head(context: Context, effects: EffectCells, unit: str) -> Row:

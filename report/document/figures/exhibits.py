@@ -8,7 +8,8 @@ from report.document.figures.curves import curves
 from report.document.figures.density import density
 from report.document.figures.grid import grid
 from report.document.figures.packing import Flexible, packed
-from report.document.figures.rankings import ranked_bars, ranked_table
+from report.document.figures.ranked_bars import ranked_bars
+from report.document.figures.ranked_table import ranked_table
 from report.results.exhibits import Exhibit
 
 

@@ -17,7 +17,7 @@ from report.document.blocks import (
 )
 from report.document.figures.captions import Captions
 from report.document.figures.packing import Flexible
-from report.document.figures.rankings import NAMES_GAIN, widest
+from report.document.figures.ranking import NAMES_GAIN, widest
 from report.document.ruler import plain
 from report.document.wording import Wording
 from report.results.exhibits import Matrix

@@ -42,7 +42,7 @@ def _panel(context: Context, effect: Effect, width: float, height: float) -> Pan
     if isinstance(shape.at[0], str):
         bars = _level_bars(context, effect, shape, width)
         return Panel(title, width, (Paragraph(unit, "axis"), *bars))
-    name = plain(context.t.name(effect.column))
+    name = plain((context.t.name(effect.column), context.t("effect.joint") if effect.joint else ""))
     x = Axis(name, "years" if effect.column in context.digest.years else "linear")
     y = Axis(plain(unit), reaches=_common_range(context))
     at = tuple(map(float, shape.at))

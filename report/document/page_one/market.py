@@ -87,7 +87,7 @@ def _course(t: Wording, market: Market, forecast: Forecast) -> Panel:
         title = t("market.chart.title", sessions=len(shares) - 1, move=shares[-1] / shares[0] - 1)
     description = plain(t("market.chart.alt", ticker=market.ticker))
     sessions = Axis(plain(t("market.chart.x")))
-    chart = Chart(description, even_width(2), CHART_HEIGHT, sessions, Axis(), lines)
+    chart = Chart(description, even_width(2), CHART_HEIGHT, sessions, Axis(far_side=True), lines)
     return Panel(title, chart.width, (chart,))
 
 

@@ -29,6 +29,7 @@ NAME_WIDTH = PAGE_WIDTH * WIDTHS[0] / 100
 COMMENT_WIDTH = 340
 TEXT_SIZE, ROW_PADDING = 10.8, 7
 LINE_HEIGHT = {"en": 14.1, "ko": 15}
+MOST_NAMED = 3
 TITLE_AND_HEAD, BAND, REST = 54, 25, 21
 SCALE_REACHES = {True: 0.01, False: 0.05}
 """With and without a confirmed variable. A trifle must not fill the width."""
@@ -41,7 +42,7 @@ class VerdictTable:
         first = next(iter(self._digest.by_status["uncertain"]), None)
         # With nothing confirmed, an entangled variable's effect holds no other fixed.
         self._each_alone = not self._digest.confirmed and bool(
-            first and first.reason == "entangled" and first.effect
+            first and first.reason == "entangled" and first.stated_effect
         )
         self._has_effects = bool(self._digest.confirmed) or self._each_alone
         self._note = self._small_print()
@@ -109,7 +110,7 @@ class VerdictTable:
         return [evidence.columns[0] for evidence in self._digest.by_status[status][len(shown) :]]
 
     def _name(self, evidence: Evidence) -> Markup:
-        if len(evidence.columns) > 2:
+        if len(evidence.columns) > MOST_NAMED:
             return self._t("answer.and_alike", columns=evidence.columns)
         return self._t.listed(map(self._t.name, evidence.columns))
 
@@ -118,8 +119,10 @@ class VerdictTable:
         return evidence.status == "confirmed" or alone
 
     def _comment(self, evidence: Evidence) -> Markup:
-        if evidence.effect and self._is_sized(evidence):
-            return sentences.effect_size(self._context, evidence, evidence.effect)
+        if evidence.stated_effect and self._is_sized(evidence):
+            return sentences.effect_size(self._context, evidence, evidence.stated_effect)
+        if evidence.status == "confirmed":
+            return self._t("reason.unsized")
         return sentences.reason(self._context, evidence)
 
     def _small_print(self) -> Markup:
@@ -131,6 +134,8 @@ class VerdictTable:
             sized=self._has_effects,
             grouped=len(results.verdict.features) < len(digest.variables),
             lagged=results.verdict.lagged,
+            clusters=results.verdict.clusters,
+            scopes={evidence.scope for evidence in results.verdict.features},
             sample=digest.sampled and results.verdict.rows,
             rows=results.data.rows,
         )

@@ -13,6 +13,7 @@ class Direction(Return):
     def call(
         self, predicted: float, base: float, method: str, unseen: pd.DataFrame, moves: pd.DataFrame
     ) -> Call:
+        # With two classes, that column is the chance of the second, which is "up".
         signal = unseen[f"{method} probability"] - 0.5
         return Call(0.0, pd.Series(0.0, unseen.index), signal, probability_up=predicted)
 

@@ -8,7 +8,7 @@ from report.writers.plots.drawing import figure
 from report.writers.plots.style import report_style
 from report.writers.plots.svg import as_svg
 
-log = logging.getLogger("report")
+log = logging.getLogger("report.writers")
 
 
 def drawn(charts: Iterable[Chart], lang: str) -> dict[Chart, str]:

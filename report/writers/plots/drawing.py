@@ -3,6 +3,7 @@
 The margins are worked out from the text, since a layout engine would draw each chart twice.
 """
 
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
@@ -33,25 +34,29 @@ DASHED, DOTTED = (0, (4, 2.5)), (0, (1.5, 1.5))
 
 
 def figure(chart: Chart, lang: str) -> Figure:
-    x, y = _x_ticks(chart, lang), _y_ticks(chart, lang)
-    mark = chart.mark if chart.mark and _spans(x, chart.mark.x) else None
-    place = naming.place_for(chart)
+    x_ticks, y_ticks = _x_ticks(chart, lang), _y_ticks(chart, lang)
+    if chart.mark and not _spans(x_ticks, chart.mark.x):
+        chart = replace(chart, mark=None)
+    names = naming.place_for(chart)
+    ticks_right = chart.y.far_side or names == "left"
+
+    # From the bottom up: the x axis' title, its ticks, the plot, and the y axis' title.
     x_title = wrapped(chart.x.title, LABEL_SIZE, chart.width)
     y_title = wrapped(chart.y.title, LABEL_SIZE, chart.width)
-    box = _plot_area(chart, x, y, place, mark).translated(0, TITLE_LINE * len(x_title))
-    height = chart.height + TITLE_LINE * (len(x_title) + len(y_title))
+    area = _plot_area(chart, x_ticks, y_ticks, names, ticks_right)
+    area = area.translated(0, TITLE_LINE * len(x_title))
+    height = area.y1 + _above(chart, names) + TITLE_LINE * len(y_title)
 
     made = Figure((chart.width / DPI, height / DPI), DPI, frameon=False)
-    axes = made.add_axes(box.transformed(made.transFigure.inverted()).bounds)
-    _set_axes(axes, x.thinned(box.width), y, ticks_right=place == "left")
+    axes = made.add_axes(area.transformed(made.transFigure.inverted()).bounds)
+    _set_axes(axes, x_ticks.thinned(area.width), y_ticks, ticks_right)
     for shading in chart.shadings:
         _shade(axes, shading)
-    # The leading line is drawn last, so that it lies on top.
-    drawn = [(line, _draw(axes, chart, at, place)) for at, line in [*enumerate(chart.lines)][::-1]]
-    naming.name_lines(axes, drawn[::-1], place)
-    if mark:
-        _draw_mark(axes, mark)
-    _write_titles(made, box, x_title, y_title)
+    lines = [_draw(axes, chart, at, names) for at in range(len(chart.lines))]
+    naming.name_lines(axes, chart, lines, names)
+    if chart.mark:
+        _draw_mark(axes, chart.mark)
+    _write_titles(made, area, x_title, y_title)
     return made
 
 
@@ -63,8 +68,6 @@ def _x_ticks(chart: Chart, lang: str) -> Ticks:
 
 def _y_ticks(chart: Chart, lang: str) -> Ticks:
     values = [y for line in chart.lines for y in chain(line.y, *line.band) if y is not None]
-    if chart.shadings:
-        return ticks_for(values, chart.y.scale, lang)
     if 0 < min(values) < max(values) / NEAR_ZERO:
         values.append(0)
     return ticks_for([*values, *chart.y.reaches], chart.y.scale, lang, MARGIN)
@@ -75,42 +78,46 @@ def _spans(ticks: Ticks, value: float) -> bool:
     return ticks.low - 1e-5 * abs(ticks.low) <= value <= ticks.high + 1e-5 * abs(ticks.high)
 
 
-def _plot_area(chart: Chart, x: Ticks, y: Ticks, place: naming.Place, mark: Mark | None) -> Bbox:
+def _above(chart: Chart, names: naming.Place) -> float:
+    return (ABOVE_WITH_MARK if chart.mark else ABOVE) + naming.headroom(chart, names)
+
+
+def _plot_area(
+    chart: Chart, x_ticks: Ticks, y_ticks: Ticks, names: naming.Place, ticks_right: bool
+) -> Bbox:
     """What the ticks and the lines' names leave, with room for half a tick label at each end."""
-    ticks, names = y.widest + TICK_PADDING, naming.margin_for(chart, place)
-    left, right = (names, ticks) if place == "left" else (ticks, names)
-    left, right = max(left, x.widest / 2), max(right, x.widest / 2 + 1)
-    width = chart.width - left - right
-    height = chart.height - BELOW - (ABOVE_WITH_MARK if mark else ABOVE)
+    sides = y_ticks.widest + TICK_PADDING, naming.margin_for(chart, names)
+    left, right = (max(side, x_ticks.widest / 2 + 1) for side in sides[:: -1 if ticks_right else 1])
+    width, height = chart.width - left - right, chart.height - BELOW - _above(chart, names)
     if chart.square:
-        side = min(width, height)
-        return Bbox.from_bounds(left, BELOW + (height - side) / 2, side, side)
+        width = height = min(width, height)
     return Bbox.from_bounds(left, BELOW, width, height)
 
 
-def _set_axes(axes: Axes, x: Ticks, y: Ticks, ticks_right: bool) -> None:
+def _set_axes(axes: Axes, x_ticks: Ticks, y_ticks: Ticks, ticks_right: bool) -> None:
     axes.patch.set_visible(False)
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_label_coords(0, 0)  # or matplotlib measures every tick to place an empty label
     if ticks_right:
         axes.tick_params("y", labelleft=False, labelright=True)
-    if x.log:
+    if x_ticks.log:
         axes.set_xscale("log")
         axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xticks(list(x.labels), list(x.labels.values()))
-    axes.set_yticks(list(y.labels), list(y.labels.values()))
-    axes.set_xlim(x.low, x.high)
-    axes.set_ylim(y.low, y.high)
-    for value, gridline in zip(y.labels, axes.get_ygridlines(), strict=True):
+    axes.set_xticks(list(x_ticks.labels), list(x_ticks.labels.values()))
+    axes.set_yticks(list(y_ticks.labels), list(y_ticks.labels.values()))
+    axes.set_xlim(x_ticks.low, x_ticks.high)
+    axes.set_ylim(y_ticks.low, y_ticks.high)
+    for value, gridline in zip(y_ticks.labels, axes.get_ygridlines(), strict=True):
         gridline.set_clip_on(False)
-        if y.labels[value] == "0":
+        if value == 0:
             gridline.set_color(palette.GREY)
 
 
 def _draw(axes: Axes, chart: Chart, at: int, place: naming.Place) -> Line2D:
     line = chart.lines[at]
     points = np.array([p for p in zip(line.x, line.y, strict=False) if p[1] is not None], float)
-    artist = Line2D(*points.T, color=line.colour, clip_on=False)
+    # The leading line lies on top.
+    artist = Line2D(*points.T, color=line.colour, clip_on=False, zorder=2 + 1 / (1 + at))
     many = sum(bool(one.label) for one in chart.lines) > MOST_IN_LEGEND
     artist.set_linewidth(1.1 if line.dashed or many else 1.6)
     if line.dashed:

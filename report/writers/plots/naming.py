@@ -11,11 +11,11 @@ from report.document.charts import LABEL_SIZE, MOST_IN_LEGEND, Chart, Line
 from report.document.ruler import text_width
 from report.writers.plots.style import HAIRLINE
 
-LINE_HEIGHT = 11
+LINE_HEIGHT, MARK_HEIGHT = 11, 9
 LEADER, LEGEND_HANDLE = 14, 27
 
-Place = Literal["nowhere", "inside", "beside", "left", "right"]
-"""A legend is inside or beside the axes; names at the lines' ends are left or right."""
+Place = Literal["nowhere", "above", "beside", "left", "right"]
+"""A legend is above or beside the axes; names at the lines' ends are left or right."""
 
 
 def place_for(chart: Chart) -> Place:
@@ -25,7 +25,7 @@ def place_for(chart: Chart) -> Place:
     if chart.square:
         return "beside"
     if len(named) <= MOST_IN_LEGEND:
-        return "inside"
+        return "above"
     left, right = (_spread(_ends(named, side)) for side in ("left", "right"))
     if not left and not right:
         return "beside"
@@ -34,18 +34,34 @@ def place_for(chart: Chart) -> Place:
 
 def margin_for(chart: Chart, place: Place) -> float:
     """The width that the names take outside the axes."""
-    if place in ("nowhere", "inside"):
+    if place in ("nowhere", "above"):
         return 0
     widest = max(text_width(line.label, LABEL_SIZE) for line in chart.lines)
     return widest + (LEGEND_HANDLE if place == "beside" else LEADER + 1)
 
 
-def name_lines(axes: Axes, drawn: Sequence[tuple[Line, Line2D]], place: Place) -> None:
-    named = [(line, artist) for line, artist in drawn if line.label]
+def headroom(chart: Chart, place: Place) -> float:
+    """The height that a legend takes above the axes."""
+    if place != "above":
+        return 0
+    return LINE_HEIGHT * sum(bool(line.label) for line in chart.lines) // _columns(chart) + 2
+
+
+def _columns(chart: Chart) -> int:
+    """One row if that fits, or else one column."""
+    widths = [text_width(line.label, LABEL_SIZE) for line in chart.lines if line.label]
+    return len(widths) if sum(widths) + LEGEND_HANDLE * len(widths) <= chart.width else 1
+
+
+def name_lines(axes: Axes, chart: Chart, drawn: Sequence[Line2D], place: Place) -> None:
+    named = [(line, artist) for line, artist in zip(chart.lines, drawn, strict=True) if line.label]
     # Given outright, since matplotlib would skip a label that starts with an underscore.
     artists, labels = [artist for _, artist in named], [line.label for line, _ in named]
-    if place == "inside":
-        axes.legend(artists, labels, loc="best")
+    if place == "above":
+        corner = (1, 1 + (MARK_HEIGHT if chart.mark else 0) / axes.bbox.height)
+        axes.legend(
+            artists, labels, loc="lower right", bbox_to_anchor=corner, ncols=_columns(chart)
+        )
     elif place == "beside":
         axes.legend(artists, labels, loc="upper left", bbox_to_anchor=(1.02, 1))
     elif place != "nowhere":

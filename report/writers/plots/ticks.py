@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
@@ -35,14 +35,15 @@ class Ticks:
         return max((text_width(label, LABEL_SIZE) for label in self.labels.values()), default=0)
 
     def thinned(self, length: float) -> "Ticks":
-        """Every tick, or every second or third, so that their labels stay apart."""
+        """Every tick, or every second or third, so that their labels stay apart. Zero stays."""
         values = list(self.labels)
         places = (
             np.log([self.low, *values, self.high]) if self.log else [self.low, *values, self.high]
         )
         gap = length * min(np.diff(places[1:-1]), default=np.inf) / (places[-1] - places[0])
         every = 1 + int((self.widest + LABEL_GAP) / gap)
-        return Ticks(self.low, self.high, {at: self.labels[at] for at in values[::every]}, self.log)
+        first = values.index(0) % every if 0 in values else 0
+        return replace(self, labels={at: self.labels[at] for at in values[first::every]})
 
 
 def ticks_for(values: Sequence[float], scale: Scale, lang: str, margin: float = 0) -> Ticks:
@@ -57,6 +58,7 @@ def ticks_for(values: Sequence[float], scale: Scale, lang: str, margin: float = 
     locator = MaxNLocator(MOST_STEPS, steps=[1, 2, 5, 10], integer=counts)
     rounds = [float(tick) for tick in locator.tick_values(low, high)]
     step = rounds[1] - rounds[0]
+    rounds = [0 if abs(tick) < step / 2 else tick for tick in rounds]
     inside = (tick for tick in rounds if low - 1e-9 * step <= tick <= high + 1e-9 * step)
     return Ticks(low, high, {tick: _label(tick, step, scale, lang) for tick in inside})
 
@@ -70,12 +72,12 @@ def _log_ticks(low: float, high: float) -> Ticks:
 
 
 def _label(value: float, step: float, scale: Scale, lang: str) -> str:
-    if abs(value) < step / 2:
+    if not value:
         return "0"
     if scale == "years":
         return numbers.brief(value, 5, years=True)
     if not 1e-5 <= step < 1e14:
-        return numbers.brief(value, 8)
+        return numbers.brief(value, 2 + math.ceil(math.log10(abs(value) / step)))
     large = (unit for unit in LARGE_UNITS[lang] if unit[0] <= 1.001 * step)
     size, unit = (0.01, "%") if scale == "percent" else next(large, (1, ""))
     places = max(0, -math.floor(math.log10(step / size) + 0.001))

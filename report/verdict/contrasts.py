@@ -1,0 +1,169 @@
+"""Chooses the two values between which an effect is stated, and the points of its chart."""
+
+from dataclasses import dataclass
+from math import comb
+from typing import Any
+
+import numpy as np
+
+from report.linear.arrays import Index, Vector
+from report.results.exhibits import rounded
+from report.results.verdict import Shape
+from report.verdict.partial import Estimates, PartialFit
+
+MOST_CHARTED_LEVELS = 12
+FEWEST_IN_LEVEL, RAREST_LEVEL = 5, 0.01
+"""The extremes of rarer levels are noise."""
+MOST_WHOLE_LEVELS, ROWS_PER_WHOLE_LEVEL = 31, 30
+"""A number with so few, well-filled values, such as the hour, gets an estimate for each."""
+GRID = np.linspace(0.05, 0.95, 19)
+SETBACK = 0.3
+"""A curve turns if it goes back by more than this share of its range."""
+
+Fields = dict[str, Any]
+"""Of an `Effect`."""
+
+
+@dataclass(frozen=True)
+class Request:
+    form: str
+    shaped: bool = False
+    rivals: float = 1
+    """How many others the feature was picked among."""
+    curves: bool = True
+
+
+def whole_levels(values: Vector) -> Vector:
+    """A number's values, if it has few and all are well filled; or else none."""
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    whole = len(levels) <= MOST_WHOLE_LEVELS and (counts >= ROWS_PER_WHOLE_LEVEL).all()
+    return levels if whole else levels[:0]
+
+
+def usual_margin(fit: PartialFit, values: Vector) -> float:
+    """Of the change from quartile to quartile. It is infinite if that cannot be estimated."""
+    change = fit.unshrunk(_quartiles(values)).between(0, 1)
+    return float(fit.margins(change)[0]) if change.identified else np.inf
+
+
+def of_values(fit: PartialFit, values: Vector, request: Request) -> Fields | None:
+    """From quartile to quartile; or for a curve that turns, from its lowest to its highest."""
+    if np.isnan(values).all():
+        return None
+    ends, grid = _quartiles(values), _grid(values)
+    change, rivals = fit.at(ends).between(0, 1), request.rivals
+    if not change.identified or values[ends[0]] == values[ends[1]]:
+        return None
+    course = fit.at(grid) if request.shaped or request.form == "curved" else None
+    if course is not None and not course.between(0, -1).identified:
+        course = None
+    direction = "up" if change.values[0] > 0 else "down"
+    if course is not None and request.form == "curved" and _turns(fit, course, change):
+        lowest, highest = int(course.values.argmin()), int(course.values.argmax())
+        ends, change, direction = grid[[lowest, highest]], course.between(lowest, highest), "curved"
+        rivals *= comb(len(grid), 2)
+    start, end = _tidy(values[ends], np.ptp(values[ends]))
+    fields = _interval(fit, change, rivals) | {"start": start, "end": end}
+    if request.form == "interaction":
+        return fields | {"direction": "depends"}
+    if course is not None and request.shaped:
+        fields["shape"] = _shape(fit, course, _tidy(values[grid], np.ptp(values[ends])))
+    return fields | {"direction": direction}
+
+
+def of_step(fit: PartialFit, values: Vector, steps: Vector) -> Fields | None:
+    """A series' slope is learned from its changes, so it is stated for a typical change."""
+    moves = np.abs(steps[np.nan_to_num(steps) != 0])
+    step = float(np.median(moves)) if len(moves) else float(np.nanstd(values))
+    middle = float(np.nanquantile(values, 0.5, method="lower"))
+    middle -= step * (middle == np.nanmax(values))
+    start, end = _tidy(np.array([middle, middle + step]), step)
+    rows = np.array([np.nanargmin(np.abs(values - at)) for at in (start, end)])
+    rows = rows if np.ptp(values[rows]) else np.array([np.nanargmin(values), np.nanargmax(values)])
+    change = fit.at(rows).between(0, 1)
+    if not change.identified:
+        return None
+    stretch = (end - start) / (np.ptp(values[rows]) or 1)
+    fields = {key: value * stretch for key, value in _interval(fit, change).items()}
+    return fields | {
+        "direction": "up" if fields["change"] > 0 else "down",
+        "start": start,
+        "end": end,
+    }
+
+
+def of_levels(fit: PartialFit, codes: Index, names: list[str], request: Request) -> Fields | None:
+    """From the lowest well-filled level to the highest, of those that can be compared."""
+    present, rows, counts = np.unique(codes, return_index=True, return_counts=True)
+    counts[present < 0] = 0
+    common = np.argsort(-counts, kind="stable")
+    common = common[: max(2, np.sum(counts >= max(FEWEST_IN_LEVEL, RAREST_LEVEL * len(codes))))]
+    estimates = fit.at(rows[common])
+    comparable = _comparable(estimates, counts[common])
+    if len(comparable) < 2:
+        return None
+    order = comparable[np.argsort(estimates.values[comparable], kind="stable")]
+    change = estimates.between(order[0], order[-1])
+    fields = _interval(fit, change, request.rivals * comb(len(order), 2))
+    if len(order) > MOST_CHARTED_LEVELS:
+        order = np.r_[order[: MOST_CHARTED_LEVELS // 2], order[-MOST_CHARTED_LEVELS // 2 :]]
+    shown = [names[code] for code in present[common[order]]]
+    if request.shaped:
+        fields["shape"] = _shape(fit, estimates.take(order), shown, len(names) - len(shown))
+    return fields | {"direction": "varies", "start": shown[0], "end": shown[-1]}
+
+
+def _comparable(estimates: Estimates, counts: Index) -> Index:
+    """The levels that differ only in ways the data can estimate. Another column may determine a
+    level, as "no phone" does "no second line"; of such sets, the one with most rows."""
+    gaps = np.abs(estimates.unknowable[:, None] - estimates.unknowable).max(axis=2, initial=0)
+    alike = gaps < 1e-4
+    return np.flatnonzero(alike[np.argmax((alike @ counts) * (alike.sum(axis=1) > 1))])
+
+
+def _interval(fit: PartialFit, change: Estimates, rivals: float = 1) -> Fields:
+    size, margin = float(change.values[0]), float(fit.margins(change, rivals)[0])
+    return {"low": size - margin, "change": size, "high": size + margin}
+
+
+def _shape(fit: PartialFit, course: Estimates, at: Any, omitted: int = 0) -> Shape:
+    margins = fit.margins(course)
+    band = zip(rounded(course.values - margins), rounded(course.values + margins), strict=True)
+    return Shape(at=at, effect=rounded(course.values), band=list(band), omitted=omitted)
+
+
+def _turns(fit: PartialFit, course: Estimates, change: Estimates) -> bool:
+    """A curve is called rising or falling only if it plainly is, from end to end."""
+    rising = course.values * np.sign(change.values[0])
+    setback = np.max(np.maximum.accumulate(rising) - rising)
+    unclear = abs(change.values[0]) <= fit.margins(change)[0]
+    return bool(np.ptp(course.values) and (unclear or setback > SETBACK * np.ptp(course.values)))
+
+
+def _rows_at(values: Vector, shares: Vector) -> Index:
+    """Rows whose values are these quantiles, each value once."""
+    order = np.argsort(values, kind="stable")[: np.sum(~np.isnan(values))]
+    picked = order[np.round(shares * (len(order) - 1)).astype(int)]
+    return np.asarray(picked[np.unique(values[picked], return_index=True)[1]])
+
+
+def _quartiles(values: Vector) -> Index:
+    """Where they agree, as for a rare flag, the first wider pair that does not."""
+    for low in (0.25, 0.05, 0):
+        ends = _rows_at(values, np.array([low, 1 - low]))
+        if len(ends) == 2:
+            break
+    return ends[[0, -1]]
+
+
+def _grid(values: Vector) -> Index:
+    if len(levels := whole_levels(values)):
+        return np.array([np.argmax(values == level) for level in levels])
+    grid = _rows_at(values, GRID)
+    return grid if len(grid) > 1 else _quartiles(values)
+
+
+def _tidy(values: Vector, step: float | np.floating) -> list[float]:
+    """Rounded to the fourth digit of a step."""
+    digits = 3 - int(np.floor(np.log10(abs(float(step)) or 1)))
+    return [round(value, digits) for value in values.tolist()]
