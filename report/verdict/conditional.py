@@ -10,13 +10,14 @@ from itertools import islice
 from typing import Literal
 
 import numpy as np
+from scipy.special import chdtrc, chdtri
 
 from report.linear.arrays import Index, Mask, Matrix, Vector
 from report.verdict.adjustment import Adjustment, LogisticAdjustment, Response, adjust
 from report.verdict.basis import directions, unit_rows
 from report.verdict.controls import Controls
 from report.verdict.design import OUTCOME, Kind
-from report.verdict.flexible import FlexibleFit, Inputs
+from report.verdict.flexible import FlexibleFit, Inputs, misfit_inflation
 from report.verdict.interactions import product_scores
 from report.verdict.nuisance import BEND, CURVE, LINE, PRODUCT, NuisanceModel
 from report.verdict.score import Score, score
@@ -95,7 +96,8 @@ class Hypothesis:
         else:
             scores = (self._score(adjusted, shape) for shape in self._shapes())
             second = self._conclusion(adjusted, *scores)
-        return replace(second, p=max(first.p, second.p))
+        statistic = chdtri(1, max(second.p, 1e-300)) / misfit_inflation(controls.design.n)
+        return replace(second, p=max(first.p, float(chdtrc(1, statistic))))
 
     def _columns(self, *kinds: Kind) -> Index:
         design = self.model.design
@@ -154,14 +156,19 @@ class Hypothesis:
         """Where the controls all but separate the classes, no residuals are left to test. So ask
         instead whether the feature differs between the classes, given the controls. That leans on
         least squares being right, so the feature must differ the same way on its own too."""
-        controls, values = adjusted.controls, self._shapes()[0]
+        controls = adjusted.controls
         given = Adjustment(controls, adjusted.extra)
         alone = Adjustment(Controls(controls.design, np.empty(0, int)))
-        found = self._score(given, values)
-        one, other = (fit.slopes(fit.residuals(values))[0] for fit in (given, alone))
-        if one @ other <= 0:
-            return ConditionalTest(1, Score(), controls.columns)
-        return ConditionalTest(max(found.p, self._score(alone, values).p), found, controls.columns)
+        shared, lines, _ = self._shapes()
+        shapes = [(shared, LINE), (lines, 1 - LINE)] if len(self.groups) > 1 else [(shared, 1)]
+        best = ConditionalTest(1, Score(), controls.columns)
+        for values, part in shapes:
+            found = self._score(given, values)
+            p = max(found.p, self._score(alone, values).p) / part
+            one, other = (fit.slopes(fit.residuals(values))[0] for fit in (given, alone))
+            if one @ other > 0 and p < best.p:
+                best = ConditionalTest(p, found, controls.columns)
+        return best
 
     def _best_product(self, adjusted: Adjustment) -> tuple[Score, int | None]:
         design, main, factors = self.model.design, self._columns(Kind.MAIN), self.model.factors

@@ -34,6 +34,8 @@ INDEX = -1
 """Stands for a linear fit's predictions, among the features' numbers."""
 COSINES = 4
 ROWS_PER_TERM = 5
+TRUSTED_ROWS = 15_000
+"""The remaining misfit is taken to equal the noise of so many rows: a correlation of 0.008."""
 ALL_BUT_KNOWN = 1e-6
 MOST_FEATURES, MOST_MEMBERS, MOST_LEVELS = 16, 4, 25
 FEWEST_ROWS = 100
@@ -92,6 +94,12 @@ class Inputs:
             return [term for term in terms if term.parts.keys().isdisjoint(features)]
 
         return Inputs(others(self.lines), others(self.curves), others(self.found))
+
+
+def misfit_inflation(rows: int) -> float:
+    """What a variance is multiplied by where the model had to be searched for. Some misfit always
+    remains, and unlike noise it does not shrink with more rows."""
+    return 1 + rows / TRUSTED_ROWS
 
 
 class FlexibleFit:

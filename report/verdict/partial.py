@@ -16,6 +16,7 @@ from report.linear.arrays import Index, Matrix, Vector
 from report.study.dependence import Dependence
 from report.verdict.adjustment import UNDETERMINED, Adjustment, LogisticAdjustment, adjust
 from report.verdict.controls import Controls
+from report.verdict.flexible import misfit_inflation
 from report.verdict.score import satterthwaite
 
 MOST_LEVERAGE = 0.9
@@ -131,6 +132,8 @@ class PartialFit:
             freedom = np.clip(satterthwaite(shares), 1, spare)
             error = np.sqrt(np.sum(pieces.sums**2, axis=0) * inflation)
             widest = np.maximum(widest, stdtrit(freedom, level) * error)
+        if self._simpler:
+            widest = widest * misfit_inflation(len(errors)) ** 0.5
         return np.asarray(np.hypot(widest, estimates.disagreement))
 
     @cached_property

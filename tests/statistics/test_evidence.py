@@ -110,8 +110,8 @@ def test_the_share_is_the_variance_that_only_this_feature_explains_less_chance(s
 
 def test_small_groups_get_the_clustered_form():
     shop = np.repeat(np.arange(90), 2)
-    frame = linear_table(90, 3, 3, noise=2).iloc[shop].reset_index(drop=True)
-    frame += linear_table(180, 3, seed=2)
+    frame = linear_table(90, 2, 3, noise=2).iloc[shop].reset_index(drop=True).eval("y = y + x1")
+    frame = frame.assign(x1=0) + linear_table(180, 2, seed=2) / 2
     entry = evidence(quick(frame.assign(shop=shop), group="shop"), "x0")
     added = Added(frame.y, design(frame), ["x0"])
 
