@@ -24,6 +24,7 @@ bench: .venv/installed-dev pango
 
 calibrate: .venv/installed-dev
 	$(BIN)/python -m benchmarks.calibration
+	$(BIN)/python -m benchmarks.plasmodes
 	$(BIN)/python -m benchmarks.coverage ../shared/data/prices
 	$(BIN)/python -m benchmarks.forest
 

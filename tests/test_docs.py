@@ -46,6 +46,7 @@ def houses(tmp_path, monkeypatch):
 
 
 @pages_with("sh")
+@pytest.mark.slow
 def test_commands(page, request):
     text = "".join(blocks(page, "sh"))
     if "prices" in text:
@@ -58,6 +59,7 @@ def test_commands(page, request):
 
 
 @pages_with("toml")
+@pytest.mark.slow
 def test_configs(page, request):
     for text in blocks(page, "toml"):
         Path("example.toml").write_text(text, encoding="utf-8")

@@ -87,6 +87,7 @@ def test_a_column_of_words_in_place_of_numbers_is_refused():
 
 
 @pytest.mark.parametrize(("name", "target"), [("AmesHousing", "SalePrice"), ("telco", "tenure")])
+@pytest.mark.slow
 def test_real_tables_as_pandas_reads_them(data, name, target):
     path = data / f"tables/{name}.csv"
     results = quick(path, target, methods="ridge")

@@ -115,6 +115,7 @@ def test_lars_on_diabetes(data):
         assert lines[0].x[-1] * np.sqrt(442) == approx(3460.00, abs=0.02)
 
 
+@pytest.mark.slow
 def test_lars_on_california(data):
     frame = pd.read_csv(data / "tables/california_housing.csv").dropna().iloc[:, :-1]
     results = quick(frame, "median_house_value", holdout=0, methods="lars", lars={"n_features": 8})

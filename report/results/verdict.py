@@ -51,8 +51,8 @@ Reason = Literal[
     # no evidence: related alone but adds nothing beyond the others; or no relation was found
     "redundant", "unrelated",
 ]  # fmt: skip
-ScopeName = Literal["rows", "within", "within_and_dates", "between"]
-"""What was compared: all rows; rows within a cluster, and perhaps a date; or clusters' means."""
+ScopeName = Literal["rows", "within", "within_and_dates"]
+"""What was compared: all rows; or rows within a cluster, and perhaps within a date too."""
 
 
 class Evidence(Record):
@@ -98,7 +98,7 @@ class Difference(Record):
 
 
 class Clusters(Record):
-    """Sets of rows that belong together, within or between which each feature is judged."""
+    """Sets of rows that belong together, and count as one piece of evidence each."""
 
     column: str | None
     """None where no column names them, and they were found from columns that change together."""

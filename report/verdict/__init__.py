@@ -23,7 +23,7 @@ from report.study.study import Study
 from report.verdict.decisions import decide
 from report.verdict.evidence import describe
 from report.verdict.nuisance import fit_nuisance_model
-from report.verdict.scopes import Scope, find_scopes
+from report.verdict.scopes import FEWEST_ROWS_EACH, Scope, find_scopes
 
 FEWEST_IN_CLASS = 5
 
@@ -57,6 +57,9 @@ def _outcomes(study: Study, rows: Index) -> dict[int, float]:
 
 
 def _clusters(scope: Scope, rows: Index) -> Clusters | None:
-    if scope.name == "rows" or scope.clusters is None:
+    """Those worth telling a reader of. A few repeated rows are not."""
+    if scope.clusters is None:
         return None
-    return Clusters(column=scope.column, count=len(np.unique(scope.clusters[rows])))
+    count = len(np.unique(scope.clusters[rows]))
+    large = len(rows) >= FEWEST_ROWS_EACH * count
+    return Clusters(column=scope.column, count=count) if large else None

@@ -1,5 +1,6 @@
 """Takes the controls' part out of the outcome and out of any other column."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.special import expit
 
 from report.linear.arrays import Array
 from report.linear.logistic import Logistic
+from report.study.dependence import Pieces
 from report.verdict.controls import Controls
 from report.verdict.design import OUTCOME
 
@@ -38,6 +40,21 @@ class Adjustment:
         self.extra = np.empty((0, controls.design.n)) if extra is None else extra
         self.spare = controls.spare - len(self.extra)
         self.outcome = self.plain_outcome = self.residuals(controls.design.values[OUTCOME])[0]
+
+    def inflation(self, pieces: Pieces, spare: int) -> float:
+        """What makes up for the variance that the fit has taken out of the residuals. For sums
+        over clusters, the degrees of freedom are counted in clusters."""
+        design = self.controls.design
+        by_rows = design.n / spare
+        if design.clusters is None or len(pieces.sums) != len(design.clusters.sizes):
+            return by_rows
+        return max(by_rows, len(pieces.sums) / max(len(pieces.sums) - self._cluster_leverage, 1))
+
+    @cached_property
+    def _cluster_leverage(self) -> float:
+        clusters = self.controls.design.clusters
+        extra = np.sum(clusters.between(self.extra) ** 2) if clusters else 0
+        return 1 + self.controls.cluster_leverage() + float(extra)
 
     @property
     def unexplained(self) -> Response:

@@ -32,7 +32,7 @@ def unnamed_clusters(study: Study, rows: Index) -> Index | None:
     chance = np.array([_chance_of_tie(column) for column in codes])
     found = (_grown_from(seed, codes, chance) for seed in range(len(codes)))
     clusters = min((labels for labels in found if labels is not None), key=np.max, default=None)
-    return None if clusters is None or _is_a_category(study, rows, clusters) else clusters
+    return None if clusters is None or _has_a_name(study, rows, clusters) else clusters
 
 
 def _tied_columns(study: Study, rows: Index) -> Matrix:
@@ -85,11 +85,14 @@ def _chance_of_tie(labels: Index) -> float:
     return float(np.sum((np.bincount(labels) / len(labels)) ** 2))
 
 
-def _is_a_category(study: Study, rows: Index, clusters: Index) -> bool:
-    """A feature that names the clusters gives each a level of its own already."""
-    for name in study.encoder.levels:
-        levels = study.layout.frame[name].cat.codes.to_numpy()[rows].astype(int)
-        pairs = len(pd.unique(levels * len(rows) + clusters))
-        if pairs == len(pd.unique(levels)):
-            return True
+def _has_a_name(study: Study, rows: Index, clusters: Index) -> bool:
+    """Whether a feature only counts or names them, as the hour does beside the hour's tariff.
+    Their levels are then that feature's effect, and no nuisance."""
+    for name in study.encoder.features[:MOST_COLUMNS] + list(study.encoder.levels):
+        column = study.layout.frame[name].iloc[rows]
+        codes, values = pd.factorize(column, use_na_sentinel=False)
+        if len(values) == len(pd.unique(codes * len(rows) + clusters)):
+            steps = np.diff(np.sort(values)) if column.dtype.kind == "f" else np.zeros(1)
+            if np.allclose(steps, steps[0]):
+                return True
     return False

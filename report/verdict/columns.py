@@ -11,7 +11,7 @@ from report.verdict import context
 from report.verdict.basis import ALL_CURVES, TESTED_CURVES, curves, group_lines, unit_rows
 from report.verdict.design import Design, Kind
 from report.verdict.repairs import filled_terms, without_slips
-from report.verdict.scopes import Scope, cluster_means, indicators
+from report.verdict.scopes import Scope
 
 MOST_CELLS = 40_000_000
 SWEPT_AWAY = 1e-6
@@ -35,12 +35,6 @@ def build_design(study: Study, rows: Array, scope: Scope, outcome: int, lagged: 
         y[needed] = without_slips(y[needed])
     variance = y[rows].var()
     terms, gaps = filled_terms(study, needed)
-    if scope.name == "between" and scope.clusters is not None:
-        members = indicators(scope.clusters[rows])
-        first = np.unique(scope.clusters[rows], return_index=True)[1]
-        y[rows[first]] = cluster_means(y[rows][None], members)[0]
-        terms, gaps = cluster_means(terms, members), {at: gap[first] for at, gap in gaps.items()}
-        rows = needed = rows[first]
     terms = unit_rows(terms)
 
     blocks = [Block(unit_rows(y[needed][None]), Kind.OUTCOME)]
@@ -63,10 +57,12 @@ def build_design(study: Study, rows: Array, scope: Scope, outcome: int, lagged: 
         label=study.target.outcome(outcome),
         logistic=study.target.outcome(outcome) is not None and scope.name == "rows",
         absorbed=absorbed,
+        clusters=scope.open_clusters(rows),
         portion=float(left / variance) if variance else 1,
         unit=float(np.sqrt(left * len(rows)) * study.target.scale),
         terms=terms,
-        values=unit_rows(absorbed.swept(values), SWEPT_AWAY) if absorbed.labels else values,
+        values=unit_rows(absorbed.swept(values), SWEPT_AWAY) if absorbed.partitions else values,
+        raw=values,
         kind=np.repeat([block.kind for block in blocks], widths),
         owners=np.c_[groups, np.full(len(groups), -1)],
         earlier=earlier,
@@ -86,10 +82,8 @@ def _with_past(blocks: list[Block], now: Array, before: Array) -> list[Block]:
 
 
 def _context(study: Study, rows: Array, scope: Scope, y: Array, lagged: bool) -> list[Block]:
-    if scope.name == "between":
-        return []
     layout, previous = study.layout, study.layout.previous
-    given = [context.fixed_effects(layout, rows)[: None if scope.name == "rows" else 0]]
+    given = [context.fixed_effects(layout, rows)]
     if lagged:
         given += [np.linspace(-1, 1, len(rows))[None], context.longer_past(y, previous, rows)]
     moves = y[rows] - y[previous[rows]] if lagged else y[rows]

@@ -26,6 +26,7 @@ NOTHING, CLEARLY = 0.05, 0.001
 """Above the first p, no form is worth naming. Below the second, a richer one is beyond doubt."""
 GOOD_DEAL_MORE = 1.25
 """What a curve must explain, against the line, to be called one."""
+MOST_WITH_CURVES = 3
 MOST_FOR_OUTCOME, MOST_FOR_FEATURE = 20, 10
 """Controls that one test may add."""
 SHARED_ROUNDS, OWN_ROUNDS, FEATURE_ROUNDS = 10, 3, 1
@@ -104,8 +105,10 @@ class Hypothesis:
         return np.flatnonzero(design.involving(self.groups) & np.isin(design.kind, kinds))
 
     def _curvature(self) -> Index:
-        """A family has so many lines that its curves would only dilute the test."""
-        return self._columns(Kind.BEND, Kind.CURVE)[: None if len(self.groups) == 1 else 0]
+        """A large family has so many lines that its curves would only dilute the test."""
+        return self._columns(Kind.BEND, Kind.CURVE)[
+            : None if len(self.groups) <= MOST_WITH_CURVES else 0
+        ]
 
     def _shapes(self) -> tuple[Matrix, Matrix, Matrix]:
         """From the plainest to the richest. A family's plainest is what its members share."""
@@ -175,13 +178,13 @@ class Hypothesis:
         own, partners = np.intersect1d(main, factors), np.setdiff1d(factors, main)
         if not len(own) or not len(partners):
             return Score(), None
-        scores = product_scores(design.values[own], design.values[partners], adjusted.plain_outcome)
+        scores = product_scores(design.raw[own], design.raw[partners], adjusted.plain_outcome)
         left, right = np.unravel_index(scores.argmax(), scores.shape)
         pair = np.array([own[left], partners[right]])
         given = [design.values[pair[1]]]
         if design.lagged:
-            given.append(design.n * design.values[design.lags(pair)].prod(axis=0))
-        product = unit_rows(design.n * design.values[pair].prod(axis=0)[None])
+            given.append(design.n * design.raw[design.lags(pair)].prod(axis=0))
+        product = unit_rows(design.n * design.raw[pair].prod(axis=0)[None])
         # Beyond both factors' lines, or a strong line could pass for an interaction.
         lines = np.vstack([unit_rows(np.array(given)), design.values[main]])
         found = self._score(adjusted, product, lines)

@@ -14,7 +14,7 @@ from report.verdict.partial import Estimates, PartialFit
 MOST_CHARTED_LEVELS = 12
 FEWEST_IN_LEVEL, RAREST_LEVEL = 5, 0.01
 """The extremes of rarer levels are noise."""
-MOST_WHOLE_LEVELS, ROWS_PER_WHOLE_LEVEL = 31, 30
+MOST_WHOLE_LEVELS, ROWS_PER_WHOLE_LEVEL = 31, 15
 """A number with so few, well-filled values, such as the hour, gets an estimate for each."""
 GRID = np.linspace(0.05, 0.95, 19)
 SETBACK = 0.3

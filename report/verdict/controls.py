@@ -42,6 +42,14 @@ class Controls:
         chosen, root = self._chosen()
         return solve_triangular(root, chosen @ values.T, lower=True, check_finite=False)
 
+    def cluster_leverage(self) -> float:
+        """How many of the clusters' degrees of freedom the controls take."""
+        if self.design.clusters is None or not len(self.columns):
+            return 0
+        chosen, root = self._chosen()
+        between = self.design.clusters.between(chosen)
+        return float(np.sum(solve_triangular(root, between, lower=True, check_finite=False) ** 2))
+
     def determine(self, columns: Array, tolerance: float) -> bool:
         """Whether next to nothing is left of any of these columns."""
         return bool(np.all(self._left[columns] < tolerance))
@@ -72,7 +80,8 @@ class Controls:
         bars = np.where(allowed, chdtri(1, ENTRY_LEVEL / rivals)[kinds], np.inf)
         before, misses = self.columns, 0
         for _ in range(min(most, self.spare // 3)):
-            margins = self.statistics(targets).max(axis=0, initial=0) - bars
+            statistics = self.statistics(targets) / self.design.design_effects(targets)
+            margins = statistics.max(axis=0, initial=0) - bars
             best = int(margins.argmax())
             misses = 0 if margins[best] > 0 else misses + 1
             if misses > patience or not margins[best] > -bars[best]:

@@ -74,6 +74,8 @@ def _families(
     settled = [settled_columns(model, taken) for model in models]
     for model, columns, rough in zip(models, settled, screens(study, models, settled), strict=True):
         open_ = np.setdiff1d(model.scope.groups, taken)
+        if not len(open_):
+            continue
         if not model.design.wide:
             new = list(tested_families(study, model, singles, open_, rough, fdr))
         elif not model.design.lagged and rough[open_].min(initial=1) < 1 / len(rough):
@@ -105,7 +107,8 @@ def _form(study: Study, group: int, test: ConditionalTest) -> Reason:
 def _not_confirmed(
     study: Study, models: list[NuisanceModel], singles: Selection, confirmed: list[int], fdr: float
 ) -> list[Decision]:
-    related, _ = _adds_to(study, models, [np.empty(0, int)] * len(models), fdr)
+    # A feature that is related only across clusters must not be said to have no link at all.
+    related, _ = _adds_to(study, models, [np.empty(0, int)] * len(models), fdr, anywhere=True)
     settled = [settled_columns(model, confirmed) for model in models]
     unexplained, beyond = _adds_to(study, models, settled, fdr)
     decisions = []
@@ -123,10 +126,14 @@ def _not_confirmed(
 
 
 def _adds_to(
-    study: Study, models: list[NuisanceModel], allowed_for: list[Index], fdr: float
+    study: Study,
+    models: list[NuisanceModel],
+    allowed_for: list[Index],
+    fdr: float,
+    anywhere: bool = False,
 ) -> tuple[Mask, Matrix]:
     """Which groups add to these columns, and the p-values. The leaders get a robust test too."""
-    table = screens(study, models, allowed_for)
+    table = screens(study, models, allowed_for, anywhere)
     rough = table.min(axis=0)
     passing = np.sum(false_discovery_control(rough) <= fdr)
     leaders = np.argsort(rough, kind="stable")[: min(passing, ALL_TESTED_UP_TO)]

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from report.linear.arrays import Array
+from report.verdict.absorbed import Absorbed, Partition
 from report.verdict.basis import unit_rows
-from report.verdict.scopes import Absorbed
 
 
 class Kind(IntEnum):
@@ -39,8 +39,10 @@ class Design:
     label: str | None
     """The class that the outcome marks, if it is one."""
     logistic: bool
-    """Whether a class's outcome is still zeros and ones: not its clusters' means, or less them."""
+    """Whether the outcome is a class's zeros and ones, with no levels absorbed."""
     absorbed: Absorbed
+    clusters: Partition | None
+    """Rows that depend on each other, where their levels are not absorbed."""
     portion: float
     """The share of the target's variance that the outcome holds in this scope."""
     unit: float
@@ -48,6 +50,8 @@ class Design:
     terms: Array
     """The encoder's terms, with their gaps filled."""
     values: Array
+    raw: Array
+    """The features' columns before any levels were absorbed. Products are made of these."""
     kind: Array
     owners: Array
     """For each column, the two groups that it is made from, or -1."""
@@ -84,6 +88,16 @@ class Design:
         """All inner products; or, with very many columns, the rows asked for so far."""
         return self.values @ self.values.T if len(self.values) <= 2500 else {}
 
+    @cached_property
+    def _likeness(self) -> Array:
+        return np.zeros(0) if self.clusters is None else self.clusters.likeness(self.values)
+
+    def design_effects(self, targets: Array) -> Array | int:
+        """For each target and column, how many times too large clustering makes their χ²."""
+        if self.clusters is None:
+            return 1
+        return self.clusters.design_effect(self._likeness[targets], self._likeness)
+
     def of_kind(self, *kinds: Kind) -> Array:
         return np.flatnonzero(np.isin(self.kind, kinds))
 
@@ -112,7 +126,7 @@ class Design:
             pairs = np.vstack([pairs, self.earlier[pairs]])
             owners = np.vstack([owners, np.full_like(owners, -1)])
             earlier = np.concatenate([start + count + np.arange(count), earlier])
-        products = self.n * self.values[pairs[:, 0]] * self.values[pairs[:, 1]]
+        products = self.n * self.raw[pairs[:, 0]] * self.raw[pairs[:, 1]]
         new = unit_rows(self.absorbed.swept(products))
         return replace(
             self,

@@ -15,7 +15,7 @@ from scipy.spatial.distance import squareform
 from report.linear.arrays import Index, Vector
 from report.study.overlap import shared_variance
 from report.study.study import Study
-from report.verdict.conditional import ConditionalTest, Hypothesis
+from report.verdict.conditional import MOST_WITH_CURVES, ConditionalTest, Hypothesis
 from report.verdict.nuisance import NuisanceModel
 from report.verdict.selection import Selection
 
@@ -90,5 +90,10 @@ def tested_families(
         q = rate(test.p, branch.groups)
         return [Family(branch.groups, model, test, q)] if q <= fdr else []
 
-    for top in branches(study, open_):
-        yield from smallest(top)
+    found = [family for top in branches(study, open_) for family in smallest(top)]
+    yield from found
+    # Features that are each a curve of the other need not correlate, yet explain each other away.
+    taken = [group for family in found for group in family.groups]
+    rivals = np.setdiff1d(np.intersect1d(singles.explained_away, open_), taken)
+    if len(rivals) <= MOST_WITH_CURVES:
+        yield from smallest(Branch(tuple(rivals.tolist()), ()))

@@ -217,6 +217,9 @@ class FlexibleFit:
         left, spare = response.values, self._controls.spare - len(self.basis)
         # A proposal that rests on the noisier rows has that much more to gain by chance.
         noisiness = 1 if response.noise is None else np.maximum(columns**2 @ response.noise, 1)
+        if clusters := self._controls.design.clusters:
+            likeness = clusters.likeness(left[None]), clusters.likeness(columns)
+            noisiness = noisiness * clusters.design_effect(*likeness)[0]
         explained = np.vstack([self._controls.coordinates(columns), self.basis @ columns.T])
         gram, sums = columns @ columns.T - explained.T @ explained, columns @ left
         kept, squares = list[Term](), left @ left

@@ -20,7 +20,7 @@ def choose_factors(design: Design, residuals: Array, p_values: Array) -> Array:
     mains = mains[np.arange(len(mains)) - np.searchsorted(owners, owners) < MOST_LEVELS]
     room = min(MOST_FACTORS, design.n // 3)
     if len(mains) > room:
-        by_spread = np.argsort(-(design.values[mains] ** 2 @ residuals**2), kind="stable")
+        by_spread = np.argsort(-(design.raw[mains] ** 2 @ residuals**2), kind="stable")
         by_effect = np.argsort(p_values[design.owners[mains, 0]], kind="stable")
         mains = mains[np.union1d(by_effect[: room // 2], by_spread[: room // 2])]
     return np.asarray(mains)
@@ -36,7 +36,7 @@ def product_scores(left: Array, right: Array, residuals: Array) -> Array:
 def promising_pairs(design: Design, factors: Array, residuals: Array) -> Array:
     """Pairs whose product tracks the outcome's residuals, or tracks a third feature, which could
     otherwise stand in for it."""
-    x, group = design.values[factors], design.owners[factors, 0]
+    x, group = design.raw[factors], design.owners[factors, 0]
     apart = group[:, None] < group
     pairs = _leaders(product_scores(x, x, residuals) * apart, 30, CLEAR)
     some = np.ascontiguousarray(x[:, :: 1 + design.n // 1000], dtype=np.float32) * design.n**0.5

@@ -43,7 +43,7 @@ def fit_nuisance_model(
 ) -> NuisanceModel:
     """For one column of `Target.y`."""
     model = _model(build_design(study, rows, scope, outcome, lagged=False))
-    if _may_have_lags(study, model.design, scope) and _needs_lags(study, model):
+    if _may_have_lags(study, model.design) and _needs_lags(study, model):
         model = _model(build_design(study, rows, scope, outcome, lagged=True))
     design, residuals = model.design, model.residuals(model.design.values[OUTCOME])[0]
     factors = choose_factors(design, residuals, screen(model, len(study.groups)))
@@ -80,12 +80,8 @@ def _model(design: Design) -> Controls:
 
 
 def _dependence(study: Study, scope: Scope, rows: Index, residuals: Vector) -> Dependence:
-    if scope.name == "between":
-        return Dependence([], None)
     layout, in_file_order = study.layout, _neighbours_are_alike(study, rows, residuals)
-    # Within clusters alone, a few dates have no levels of their own, so they count as pieces.
-    absorbed = scope.name != "within"
-    found = dependence(layout, study.plan.units, rows, in_file_order, absorbed)
+    found = dependence(layout, study.plan.units, rows, in_file_order, absorbed=True)
     if scope.clusters is None or scope.column is not None:
         return found
     unnamed = np.unique(scope.clusters[rows], return_inverse=True)[1]
@@ -102,11 +98,10 @@ def _neighbours_are_alike(study: Study, rows: Index, residuals: Vector) -> bool:
     return bool(abs(order) < SORTED_BY_TARGET)
 
 
-def _may_have_lags(study: Study, design: Design, scope: Scope) -> bool:
-    if study.history.of_changes or scope.name == "between":
-        return False
-    clusters = design.absorbed.labels[:1]
-    return all(design.n >= LONG_SERIES * len(np.unique(labels)) for labels in clusters)
+def _may_have_lags(study: Study, design: Design) -> bool:
+    clusters = design.absorbed.partitions[:1]
+    short = any(design.n < LONG_SERIES * len(partition.sizes) for partition in clusters)
+    return not study.history.of_changes and not short
 
 
 def _needs_lags(study: Study, model: Controls) -> bool:

@@ -130,7 +130,9 @@ class PartialFit:
         ways = (self._dependence.pieces(terms.T) for terms in (weights * errors, weights**2))
         for pieces, shares in zip(*ways, strict=True):
             freedom = np.clip(satterthwaite(shares), 1, spare)
-            error = np.sqrt(np.sum(pieces.sums**2, axis=0) * inflation)
+            error = np.sqrt(
+                np.sum(pieces.sums**2, axis=0) * self._adjusted.inflation(pieces, spare)
+            )
             widest = np.maximum(widest, stdtrit(freedom, level) * error)
         if self._simpler:
             widest = widest * misfit_inflation(len(errors)) ** 0.5

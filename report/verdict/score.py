@@ -50,9 +50,10 @@ def score(
 
     leverage = np.sum(x**2, axis=0)
     unexplained = (y - sums @ x) / np.sqrt(np.maximum(1 - leverage, 1e-9))
-    design, inflation, widest = adjusted.controls.design, len(y) / spare, noise
+    design, widest = adjusted.controls.design, noise
     ways = (dependence.pieces(terms.T) for terms in (x * y, x * unexplained, x**2))
     for way, (null, fitted, weights) in enumerate(zip(*ways, strict=True)):
+        inflation = adjusted.inflation(null, spare)
         # A class's variance follows from its mean, so single rows need no robust test.
         if way or not adjusted.noise:
             p = max(p, _robust(sums, null, fitted, weights, inflation))

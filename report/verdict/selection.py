@@ -30,6 +30,8 @@ class Selection:
     """The one in which its evidence is strongest."""
     tests: dict[int, ConditionalTest]
     """In that model, for the groups that had a careful test."""
+    explained_away: list[int]
+    """The groups that passed the first test and failed the second."""
     inputs: dict[NuisanceModel, Inputs]
     """What the flexible fits are built from."""
 
@@ -52,7 +54,11 @@ def select(study: Study, models: list[NuisanceModel], fdr: float) -> Selection:
     # A true feature that falls short must not be left out of the others' flexible models.
     likely = sorted(passing(max(fdr, SUGGESTIVE)), key=lambda key: -tests[key].score.explained)
     leaders = [group for _, group in likely]
-    inputs = {model: searched(model, Inputs.of(study, model.design, leaders)) for model in models}
+    inputs = {
+        model: searched(model, Inputs.of(study, model.design, leaders))
+        for model in models
+        if len(model.scope.groups)
+    }
     retested: set[tuple[int, int]] = set()
     # When one class's test fails, another's may become the group's best, and needs its own retest.
     while due := set(passing()) - retested:
@@ -70,16 +76,20 @@ def select(study: Study, models: list[NuisanceModel], fdr: float) -> Selection:
         confirmed=confirmed,
         models=[models[at] for at in best],
         tests={group: test for (at, group), test in tests.items() if at == best[group]},
+        explained_away=sorted({group for _, group in retested if not confirmed[group]}),
         inputs=inputs,
     )
 
 
-def screens(study: Study, models: list[NuisanceModel], allowed_for: list[Index]) -> Matrix:
-    """Rough p-values, with a row for each model. They are 1 outside the model's scope."""
+def screens(
+    study: Study, models: list[NuisanceModel], allowed_for: list[Index], anywhere: bool = False
+) -> Matrix:
+    """Rough p-values, with a row for each model; 1 outside its scope, unless `anywhere`."""
     table = np.ones((len(models), len(study.groups)))
     for at, (model, columns) in enumerate(zip(models, allowed_for, strict=True)):
         rough = screen(Controls(model.design, columns), len(study.groups)) / model.weight
-        table[at, model.scope.groups] = np.minimum(1, rough[model.scope.groups])
+        judged = slice(None) if anywhere else model.scope.groups
+        table[at, judged] = np.minimum(1, rough[judged])
     return table
 
 

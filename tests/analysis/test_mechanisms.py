@@ -79,6 +79,50 @@ def test_page_one_says_how_groups_were_judged(lang, words):
     assert words in page_text(results, lang=lang, sections=())
 
 
+def grouped(rng, count=60, size=12):
+    shop = np.repeat(np.arange(count), size)
+    frame = pd.DataFrame(rng.normal(size=(len(shop), 2)), columns=["x", "noise"]).assign(shop=shop)
+    return frame.assign(level=rng.normal(size=count)[shop], flag=shop % 2 * 1.0)
+
+
+@pytest.mark.parametrize(
+    ("recipe", "true"),
+    [
+        ("x = x * (1 + flag)\ny = x ** 2 + noise", {"x"}),
+        ("y = x * (2 * flag - 1) + noise", {"x", "flag"}),
+        ("x = level + x / 9\ny = level + noise\nlevel = shop * 7 % 11", {"x"}),
+        ("x = x + 2 * sin(shop)\ny = 3 * sin(shop) + noise", set()),
+    ],
+    ids=[
+        "a group's flag sets only a spread",
+        "or a slope",
+        "x hardly moves",
+        "a group's own level",
+    ],
+)
+def test_features_of_rows_and_of_groups_do_not_hide_or_imitate_each_other(recipe, true):
+    frame = grouped(np.random.default_rng(1)).eval(recipe).drop(columns="noise")
+    assert confirmed(quick(frame, group="shop")) == true
+
+
+def test_a_few_blanks_do_not_make_a_groups_feature_move():
+    frame = grouped(np.random.default_rng(1)).eval("y = 2 * level + noise").drop(columns="noise")
+    frame.loc[::150, "level"] = np.nan
+    entry = evidence(quick(frame, group="shop"), "level")
+    assert (entry.status, entry.scope) == ("confirmed", "rows")
+
+
+def test_the_hour_and_its_tariff_are_no_clusters():
+    rng = np.random.default_rng(0)
+    frame = linear_table(1500, 2).assign(hour=rng.integers(24, size=1500))
+    frame = frame.assign(
+        tariff=rng.random(24)[frame.hour], y=frame.y + 4 * frame.hour.isin([8, 17])
+    )
+    results = quick(frame)
+    assert results.verdict.clusters is None and "hour" in confirmed(results)
+    assert evidence(results, "hour").stated_effect.change == approx(4, abs=1)
+
+
 def test_a_wide_table_confirms_a_family_where_no_member_can_be():
     found = []
     for seed in range(6):

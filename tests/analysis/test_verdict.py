@@ -183,6 +183,7 @@ def test_samsung_table(data):
     assert not any(method.versus_baseline.better for method in results.methods.values())
 
 
+@pytest.mark.slow
 def test_loans_lead_with_the_borrowers_score(data):
     assert quick(data / "tables/loan3000.csv", "outcome").verdict.confirmed[0] == ["borrower_score"]
     results = quick(data / "tables/loan_data.csv.gz", "outcome")

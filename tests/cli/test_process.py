@@ -36,6 +36,7 @@ def test_sigterm_ends_the_run_and_leaves_no_temporary_folder(tmp_path, kill):
 
 
 @pytest.mark.parametrize("redirection", [">&-", "2>&-", "<&- >&- 2>&-", "| true"])
+@pytest.mark.slow
 def test_a_closed_stream_costs_nothing(tmp_path, redirection):
     script = f'set -o pipefail; "$@" {redirection}'
     done = subprocess.run(["bash", "-c", script, "bash", *QUICK], capture_output=True)

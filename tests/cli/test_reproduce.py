@@ -37,6 +37,7 @@ def assert_reproduced(arguments, more=()):
 
 
 @pytest.mark.parametrize("name", bundled_configs())
+@pytest.mark.slow
 def test_every_bundled_config(name, request):
     more = []
     if "[market]" in bundled_configs()[name].read_text("utf-8"):

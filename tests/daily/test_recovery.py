@@ -44,6 +44,7 @@ def assert_whole(desk, expected):
         assert db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
+@pytest.mark.slow
 def test_a_disk_that_fills_at_any_write(desk, friday, monkeypatch):
     real_fsync = os.fsync
     for room in range(99):

@@ -59,6 +59,7 @@ def test_each_ticker_is_fetched_once_whatever_the_configs(desk, yahoo):
     assert ranges == dict.fromkeys(desk.bars, 1)
 
 
+@pytest.mark.slow
 def test_two_cores_give_what_one_does(desk):
     watch(desk, ["AAA.KS", "BBB.KS"])
     desk.succeed()

@@ -158,6 +158,7 @@ def test_unix_times_are_dated_at_the_exchange(tmp_path, study):
     assert dataset(NOW, target="X.AX", prices=tmp_path).moves.equals(true.moves)
 
 
+@pytest.mark.slow
 def test_real_prices_need_no_repair(data):
     for path in (data / "prices").glob("*.csv"):
         found = dataset("2027-01-01T00:00Z", target=path.stem, prices=path.parent, years=30)

@@ -222,6 +222,7 @@ def test_the_calendar_of_a_symbol_fits_its_real_bars(data, ticker):
     assert len(expected.symmetric_difference(made.dataset.frame["Date"])) < 0.01 * len(expected)
 
 
+@pytest.mark.slow
 def test_every_calendar_that_a_symbol_can_name_is_built():
     from report.market.prices.symbols import _INDICES, _SUFFIXES
 

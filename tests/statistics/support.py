@@ -76,3 +76,10 @@ def shops(rng, count=40, size=6):
     noise = rng.normal(size=count)[shop] + rng.normal(size=len(shop))
     y = frame.x0 / 2 + described["size"] + noise
     return frame.assign(**described, shop=[f"shop {number:02}" for number in shop], y=y)
+
+
+def inflation_by_cluster(controls, clusters):
+    """The clusters, over those less the leverage that the controls have on the clusters' means."""
+    hat, members = controls.to_numpy() @ np.linalg.pinv(controls), pd.get_dummies(clusters) * 1.0
+    leverage = np.sum(np.diag(members.T @ hat @ members) / members.sum())
+    return members.shape[1] / (members.shape[1] - leverage)

@@ -10,7 +10,14 @@ import statsmodels.api as sm
 from pytest import approx
 from scipy import stats
 
-from tests.statistics.support import design, echoing, in_unlike_units, shops, with_drawn_classes
+from tests.statistics.support import (
+    design,
+    echoing,
+    in_unlike_units,
+    inflation_by_cluster,
+    shops,
+    with_drawn_classes,
+)
 from tests.tables import dated, evidence, linear_table, quick
 
 GRID = np.linspace(0.05, 0.95, 19)
@@ -23,12 +30,16 @@ class Regression:
     `family` are the columns of its near-duplicates.
     """
 
-    def __init__(self, y, x, own, gather=np.asarray, overlap=1, family=()):
+    def __init__(self, y, x, own, gather=np.asarray, overlap=1, family=(), clusters=None):
         self.y, self.x, self.own, self.fit = y, x, own, sm.OLS(y, x).fit()
         without = sm.OLS(y, x.drop(columns=[*own, *family])).fit()
         leverage = [fit.get_influence().hat_matrix_diag for fit in (self.fit, without)]
         self.errors = self.fit.resid.to_numpy() / (1 - leverage[0] + leverage[1])
-        self.ways = {"robust": (np.asarray, 1), "dependent": (gather, overlap)}
+        by_rows = len(y) / self.fit.df_resid
+        by_pieces = (
+            by_rows if clusters is None else inflation_by_cluster(x.drop(columns=own), clusters)
+        )
+        self.ways = {"robust": (np.asarray, 1, by_rows), "dependent": (gather, overlap, by_pieces)}
 
     def weights(self, moves):
         """A change in the terms, as a weighted sum of the rows' outcomes."""
@@ -39,8 +50,8 @@ class Regression:
         found = {
             "textbook": stats.t.ppf(level, spare) * np.sqrt(self.fit.scale * weights @ weights)
         }
-        for name, (gather, overlap) in self.ways.items():
-            variance = np.sum(gather(weights * self.errors) ** 2) * len(weights) / spare
+        for name, (gather, overlap, inflation) in self.ways.items():
+            variance = np.sum(gather(weights * self.errors) ** 2) * inflation
             shares = gather(weights**2)
             freedom = min(shares.sum() ** 2 / np.sum(shares**2) / overlap, spare)
             found[name] = stats.t.ppf(level, freedom) * np.sqrt(variance)
@@ -202,26 +213,19 @@ def test_where_no_member_has_a_clear_effect_of_its_own_the_joint_one_is_given():
     assert fit.between(*rows_at(frame[speaker])) == interval(entry.joint_effect)
 
 
-def test_small_groups_widen_the_interval_to_the_clustered_one():
-    shop = np.repeat(np.arange(121), 2)[:241]
-    frame = linear_table(121, 3, 3, noise=2).iloc[shop].reset_index(drop=True)
-    frame += linear_table(241, 3, seed=2) / 2
-    effect = evidence(quick(frame.assign(shop=shop), group="shop"), "x0").effect
-    fit = Shrunk(frame.y, design(frame), "x0", gather=lambda values: np.bincount(shop, values))
-    assert fit.between(*rows_at(frame.x0)) == interval(effect)
-    margins = fit.line.margins(fit.line.weights(pd.Series({"x0": 1})))
-    assert max(margins, key=margins.get) == "dependent"
-
-
-def test_in_large_groups_effects_are_those_within_them_and_between_their_means():
-    frame = shops(np.random.default_rng(0), count=41, size=5).eval("y = y + 2 * x0 + 2 * size")
+def test_in_groups_an_effect_is_that_within_them_or_has_the_clustered_interval():
+    frame = shops(np.random.default_rng(0), count=41, size=5).eval("y = y + 2 * x0 + 4 * size")
     results, shop = quick(frame, group="shop"), pd.factorize(frame.shop)[0]
-    x = design(frame, "size", "rent")
-    within = Shrunk(frame.y, x, "x0", gather=lambda values: np.bincount(shop, values))
+
+    def by_shop(values):
+        return np.bincount(shop, values)
+
+    within = Shrunk(frame.y, design(frame, "size", "rent"), "x0", gather=by_shop)
     assert within.between(*rows_at(frame.x0)) == interval(evidence(results, "x0").effect)
-    means = frame.groupby("shop").mean()
-    between = Shrunk(means.y, design(means), "size")
-    assert between.between(*rows_at(means["size"])) == interval(evidence(results, "size").effect)
+    pooled = Shrunk(frame.y, design(frame, "shop"), "size", gather=by_shop, clusters=shop)
+    assert pooled.between(*rows_at(frame["size"])) == interval(evidence(results, "size").effect)
+    margins = pooled.line.margins(pooled.line.weights(pd.Series({"size": 1})))
+    assert max(margins, key=margins.get) == "dependent"
 
 
 @pytest.mark.parametrize(("role", "count"), [("group", 13), ("time", 29)])

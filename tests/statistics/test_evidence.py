@@ -12,7 +12,14 @@ from pytest import approx
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from tests.statistics.support import design, echoing, in_unlike_units, shops, with_drawn_classes
+from tests.statistics.support import (
+    design,
+    echoing,
+    in_unlike_units,
+    inflation_by_cluster,
+    shops,
+    with_drawn_classes,
+)
 from tests.tables import confirmed, dated, evidence, linear_table, quick
 
 LINE, OTHER_SHAPE = 0.7, 0.1
@@ -108,37 +115,24 @@ def test_the_share_is_the_variance_that_only_this_feature_explains_less_chance(s
         assert entry.share_interval == approx(added.share_interval()), name
 
 
-def test_small_groups_get_the_clustered_form():
-    shop = np.repeat(np.arange(90), 2)
-    frame = linear_table(90, 2, 3, noise=2).iloc[shop].reset_index(drop=True).eval("y = y + x1")
-    frame = frame.assign(x1=0) + linear_table(180, 2, seed=2) / 2
-    entry = evidence(quick(frame.assign(shop=shop), group="shop"), "x0")
-    added = Added(frame.y, design(frame), ["x0"])
+def test_a_feature_is_judged_within_groups_if_it_moves_there_and_else_by_the_group():
+    frame = shops(np.random.default_rng(0))
+    results, shop = quick(frame, group="shop"), pd.factorize(frame.shop)[0]
+    moving, fixed = evidence(results, "x0"), evidence(results, "size")
+    assert (moving.scope, fixed.scope, results.verdict.clusters.count) == ("within", "rows", 40)
 
     def by_shop(values):
         return np.bincount(shop, values)
 
-    assert added.robust(by_shop)[WALD] > max(added.f_test, added.robust()[WALD])
-    assert (entry.scope, entry.p) == ("rows", exactly(added.robust(by_shop)[WALD] / LINE))
-    assert entry.share_interval == approx(added.share_interval(by_shop))
-
-
-@pytest.mark.parametrize("options", [{"group": "shop"}, {"drop": "shop"}])
-def test_in_large_groups_a_feature_is_judged_within_them_or_on_their_means(options):
-    frame = shops(np.random.default_rng(0))
-    results = quick(frame, **options)
-    moving, fixed = evidence(results, "x0"), evidence(results, "size")
-    assert (moving.scope, fixed.scope, results.verdict.clusters.count) == ("within", "between", 40)
-
     within = Added(frame.y, design(frame, "size", "rent"), ["x0"])
-    clustered = within.robust(lambda values: np.bincount(pd.factorize(frame.shop)[0], values))
-    assert moving.p == exactly(max(within.f_test, within.robust()[MEASURE], clustered[WALD]) / LINE)
-    assert moving.share == approx(within.share)
+    tests = within.f_test, within.robust()[MEASURE], within.robust(by_shop)[WALD]
+    assert (moving.p, moving.share) == (exactly(max(tests) / LINE), approx(within.share))
 
-    means = frame.groupby("shop").mean()
-    between = Added(means.y, design(means), ["size"])
-    assert fixed.p == exactly(max(between.f_test, between.robust()[WALD]) / LINE)
-    assert fixed.share == approx(between.share * means.y.var(ddof=0) / frame.y.var(ddof=0))
+    pooled = Added(frame.y, design(frame, "shop"), ["size"])
+    pooled.inflation = inflation_by_cluster(design(frame, "shop", "size"), shop)
+    assert fixed.p == exactly(pooled.robust(by_shop)[WALD] / LINE)
+    assert fixed.share_interval == approx(pooled.share_interval(by_shop))
+    assert evidence(quick(frame, drop="shop"), "size").p == exactly(fixed.p)
 
 
 @pytest.mark.parametrize("slope", [0.4, 1])

@@ -110,6 +110,7 @@ def test_ordinary_categories_stay(name, labels):
     assert sum(f"{name}={label}" in terms for label in labels) == len(labels) - 1
 
 
+@pytest.mark.slow
 def test_ames_keeps_its_neighbourhoods(data):
     results = quick(data / "tables/AmesHousing.csv", "SalePrice")
     rows = pd.read_csv(data / "tables/AmesHousing.csv")["Neighborhood"].value_counts()

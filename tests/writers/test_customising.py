@@ -62,7 +62,7 @@ def test_a_template_that_nothing_uses_is_named(tmp_path, caplog):
 def test_an_override_can_keep_a_section_and_add_to_it(plain, tmp_path):
     manual = (Path(__file__).parents[2] / "docs/customising.md").read_text(encoding="utf-8")
     write(tmp_path, "sections/checks.html.j2", manual.partition("```html")[2].partition("```")[0])
-    added = " Questions about y go to the analytics desk."
+    added = "Questions about y go to the analytics desk."
     text = page_text(plain, templates=tmp_path)
     assert added in text
     assert text.replace(added, "") == page_text(plain)
