@@ -1,6 +1,7 @@
 """The shapes in which a feature may act: a line, a bend, and finer curves."""
 
 import numpy as np
+from scipy.special import ndtri
 
 from report.linear.arrays import Array
 from report.study.encoding import Encoder
@@ -23,15 +24,24 @@ def directions(rows: Array) -> Array:
     return np.asarray((vectors[:, kept] / np.sqrt(values[kept])).T @ rows)
 
 
+def rank_shares(values: Array) -> Array:
+    """Each value's place among the others, between 0 and 1."""
+    from scipy.stats import rankdata
+
+    return np.asarray((rankdata(values.round(12), axis=-1) - 0.5) / values.shape[-1])
+
+
+def normal_scores(values: Array) -> Array:
+    return np.asarray(ndtri(rank_shares(values)))
+
+
 def curves(lines: Array, count: int) -> Array:
     """For each unit row, `count` curves of it, orthonormal to it and to each other.
 
     The first is its square. Cosines of the rank follow: they are bounded, so extreme values
     cannot steer them. A feature with few values has zeros in place of the curves it cannot have.
     """
-    from scipy.stats import rankdata
-
-    angle = np.pi * (rankdata(lines.round(12), axis=1) - 0.5) / lines.shape[1]
+    angle = np.pi * rank_shares(lines)
     made = np.empty((len(lines), 1 + count, lines.shape[1]))
     made[:, 0] = lines
     for number in range(count):

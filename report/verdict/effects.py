@@ -11,7 +11,7 @@ from report.results.verdict import Effect
 from report.study.encoding import MISSING, OTHER, level_codes
 from report.study.study import Study
 from report.verdict import contrasts
-from report.verdict.basis import TESTED_CURVES, curves, directions, unit_rows
+from report.verdict.basis import TESTED_CURVES, curves, directions, normal_scores, unit_rows
 from report.verdict.conditional import ConditionalTest
 from report.verdict.controls import Controls
 from report.verdict.design import OUTCOME
@@ -24,10 +24,9 @@ MOST_MEMBERS = 30
 FEWEST_BLANKS = 5
 CURVES_BY_ROWS = ((200, TESTED_CURVES), (80, 3), (0, 1))
 """From how many rows a number gets how many curves beside its line."""
-COST_OF_CURVES, COST_OF_RIVAL = 12, 3
+AFFORDABLE = 3
 """How many times wider an interval may get, with curves or with a close rival's products, before
-the data is taken to have nothing to say of them. A skewed feature's line is learned from its tail,
-so even sound curves are several times less precise."""
+the data is taken to have nothing to say of them."""
 
 Fitter = Callable[[Matrix], PartialFit]
 
@@ -58,7 +57,7 @@ class Estimator:
         if effect is None or not (more := self._terms.of_rival(feature)):
             return effect
         careful = self._effect(feature, controls, fitter(terms + searched + more, simpler), request)
-        return careful if careful and _width(careful) < COST_OF_RIVAL * _width(effect) else None
+        return careful if careful and _width(careful) < AFFORDABLE * _width(effect) else None
 
     def _fitter(
         self,
@@ -161,8 +160,10 @@ class Estimator:
         if not shapes.any() or request.form == "curved":
             return curved
         straight = fitter(line)
-        plain, free = (contrasts.usual_margin(fit, values) for fit in (straight, curved))
-        if free >= COST_OF_CURVES * plain:
+        # A skewed feature's line is learned from its tail, so its rank is the fair comparison.
+        ranked = fitter(normal_scores(line[0])[None])
+        plain, free = (contrasts.usual_margin(fit, values) for fit in (ranked, curved))
+        if free >= AFFORDABLE * plain:
             return straight
         # Where the effects are known not to add up, a line is no likelier than a curve.
         return curved if self._terms.searched else curved.shrunk_to(straight)

@@ -48,9 +48,14 @@ def _effects(
     rivals = max(1, tried / confirmed) if decision.q > BEYOND_LUCK else 1
     effect = estimator.effect(decision.groups, decision.test, shaped, rivals)
     is_alone = sum(len(study.groups[group]) for group in decision.groups) == 1
-    if is_alone or (effect and effect.low * effect.high > 0):
+    if is_alone or _is_clear(effect):
         return effect, None
-    return effect, estimator.joint_effect(decision.groups, decision.test, shaped, rivals)
+    joint = estimator.joint_effect(decision.groups, decision.test, shaped, rivals)
+    return effect, joint if effect is None or _is_clear(joint) else None
+
+
+def _is_clear(effect: Effect | None) -> bool:
+    return effect is not None and effect.low * effect.high > 0
 
 
 def _evidence(

@@ -13,14 +13,13 @@ from typing import Self
 
 import numpy as np
 from scipy.special import ndtri
-from scipy.stats import rankdata
 
 from report.linear.arrays import Index, Matrix, Vector
 from report.study.caps import subsample
 from report.study.encoding import level_codes
 from report.study.study import Study
 from report.verdict.adjustment import Response
-from report.verdict.basis import directions, unit_rows
+from report.verdict.basis import directions, rank_shares, unit_rows
 from report.verdict.controls import Controls
 from report.verdict.design import Design
 from report.verdict.interactions import product_scores
@@ -262,7 +261,7 @@ def _levels(study: Study, design: Design, feature: int) -> Matrix:
 def functions_of(feature: int, values: Vector) -> list[Term]:
     """Its line, then functions of its rank, whose products no extreme row can steer."""
     line = unit_rows(values[None])[0] * len(values) ** 0.5
-    shares = (rankdata(line.round(9)) - 0.5) / len(values)
+    shares = rank_shares(line / len(values) ** 0.5)
     cosines = np.cos(np.pi * np.arange(1, COSINES + 1)[:, None] * shares)
     shapes = [ndtri(shares), *cosines] if len(np.unique(shares)) > 2 else []
     return [Term({feature: function}) for function in (line, *shapes)]
