@@ -74,7 +74,8 @@ class Digest:
     def shaped(self) -> list[Effect]:
         """The effects worth a chart. With two values, the size of the effect says it all."""
         effects = (evidence.stated_effect for evidence in self.confirmed)
-        return [effect for effect in effects if effect and effect.shape and effect.shape.at[2:]]
+        clear = (effect for effect in effects if effect and effect.is_clear)
+        return [effect for effect in clear if effect.shape and effect.shape.at[2:]]
 
     @cached_property
     def sampled(self) -> bool:

@@ -81,7 +81,7 @@ def effect_size(context: Context, evidence: Evidence, effect: Effect) -> Markup:
         change = t("effect.points", value=effect.change * effect_unit(effect), signed=signed)
     kind = "levels" if isinstance(effect.start, str) else "numbers" if signed else "curve"
     start, end = two_values(context, effect, effect.start, effect.end)
-    return t(
+    size = t(
         f"effect.{kind}",
         change=change,
         start=start,
@@ -93,6 +93,8 @@ def effect_size(context: Context, evidence: Evidence, effect: Effect) -> Markup:
         direction=effect.direction,
         others=evidence.others,
     )
+    # An average that depends on another variable may well be nil.
+    return size if effect.is_clear or effect.direction == "depends" else size + t("effect.unsure")
 
 
 def effect_unit(effect: Effect) -> int:

@@ -39,6 +39,11 @@ class Effect(Record):
     joint: bool = False
     """Whether the rest of its family follows `column`, and is not held fixed."""
 
+    @property
+    def is_clear(self) -> bool:
+        """Whether its interval leaves out zero."""
+        return self.low * self.high > 0
+
 
 Status = Literal["confirmed", "uncertain", "no_evidence"]
 Reason = Literal[

@@ -47,7 +47,7 @@ def usual_margin(fit: PartialFit, values: Vector) -> float:
 
 
 def of_values(fit: PartialFit, values: Vector, request: Request) -> Fields | None:
-    """From quartile to quartile; or for a curve that turns, from its lowest to its highest."""
+    """From quartile to quartile; or if it surely turns, from its lowest point to its highest."""
     if np.isnan(values).all():
         return None
     ends, grid = _quartiles(values), _grid(values)
@@ -60,8 +60,9 @@ def of_values(fit: PartialFit, values: Vector, request: Request) -> Fields | Non
     direction = "up" if change.values[0] > 0 else "down"
     if course is not None and request.form == "curved" and _turns(fit, course, change):
         lowest, highest = int(course.values.argmin()), int(course.values.argmax())
-        ends, change, direction = grid[[lowest, highest]], course.between(lowest, highest), "curved"
-        rivals *= comb(len(grid), 2)
+        swing, picks = course.between(lowest, highest), rivals * comb(len(grid), 2)
+        if swing.values[0] > fit.margins(swing, picks)[0]:
+            ends, change, direction, rivals = grid[[lowest, highest]], swing, "curved", picks
     start, end = _tidy(values[ends], np.ptp(values[ends]))
     fields = _interval(fit, change, rivals) | {"start": start, "end": end}
     if request.form == "interaction":

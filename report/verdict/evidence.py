@@ -48,14 +48,10 @@ def _effects(
     rivals = max(1, tried / confirmed) if decision.q > BEYOND_LUCK else 1
     effect = estimator.effect(decision.groups, decision.test, shaped, rivals)
     is_alone = sum(len(study.groups[group]) for group in decision.groups) == 1
-    if is_alone or _is_clear(effect):
+    if is_alone or (effect and effect.is_clear):
         return effect, None
     joint = estimator.joint_effect(decision.groups, decision.test, shaped, rivals)
-    return effect, joint if effect is None or _is_clear(joint) else None
-
-
-def _is_clear(effect: Effect | None) -> bool:
-    return effect is not None and effect.low * effect.high > 0
+    return effect, joint if effect is None or (joint and joint.is_clear) else None
 
 
 def _evidence(

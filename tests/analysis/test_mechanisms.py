@@ -120,7 +120,9 @@ def test_the_hour_and_its_tariff_are_no_clusters():
     )
     results = quick(frame)
     assert results.verdict.clusters is None and "hour" in confirmed(results)
-    assert evidence(results, "hour").stated_effect.change == approx(4, abs=1)
+    # With the tariff held fixed, no two hours can be compared.
+    assert evidence(results, "hour").effect is None
+    assert "Its size cannot be told" in page_text(results, sections=())
 
 
 def test_a_wide_table_confirms_a_family_where_no_member_can_be():

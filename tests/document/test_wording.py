@@ -267,3 +267,11 @@ def test_the_command_in_the_report_gives_the_same_results(tmp_path):
     arguments = [sys.executable, "-m", "report", *shlex.split(command), "--format", "none"]
     subprocess.run(arguments, cwd=tmp_path, check=True, capture_output=True)
     assert Results.read(tmp_path / "output/results.json").methods == results.methods
+
+
+def test_an_effect_that_could_be_none_says_so_and_gets_no_chart(plain):
+    first, *rest = plain.verdict.features
+    unsure = changed(first, effect=changed(first.effect, low=-0.1))
+    text = page_text(changed(plain, verdict=changed(plain.verdict, features=[unsure, *rest])))
+    assert "though it could be none" in text and "y rises with x0" not in text
+    assert "though it could be none" not in page_text(plain)

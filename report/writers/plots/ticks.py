@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.ticker import LogLocator, MaxNLocator
@@ -41,7 +42,9 @@ class Ticks:
             np.log([self.low, *values, self.high]) if self.log else [self.low, *values, self.high]
         )
         gap = length * min(np.diff(places[1:-1]), default=np.inf) / (places[-1] - places[0])
-        every = 1 + int((self.widest + LABEL_GAP) / gap)
+        widths = [text_width(label, LABEL_SIZE) for label in self.labels.values()]
+        needed = max(((one + next_) / 2 for one, next_ in pairwise(widths)), default=0)
+        every = 1 + int((needed + LABEL_GAP) / gap)
         first = values.index(0) % every if 0 in values else 0
         return replace(self, labels={at: self.labels[at] for at in values[first::every]})
 
