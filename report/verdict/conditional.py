@@ -17,7 +17,8 @@ from report.verdict.adjustment import Adjustment, LogisticAdjustment, Response, 
 from report.verdict.basis import directions, unit_rows
 from report.verdict.controls import Controls
 from report.verdict.design import OUTCOME, Kind
-from report.verdict.flexible import FlexibleFit, Inputs, misfit_inflation
+from report.verdict.flexible import FlexibleFit, misfit_inflation
+from report.verdict.inputs import Inputs
 from report.verdict.interactions import product_scores
 from report.verdict.nuisance import BEND, CURVE, LINE, PRODUCT, NuisanceModel
 from report.verdict.score import Score, score

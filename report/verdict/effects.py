@@ -15,7 +15,7 @@ from report.verdict.basis import TESTED_CURVES, curves, directions, normal_score
 from report.verdict.conditional import ConditionalTest
 from report.verdict.controls import Controls
 from report.verdict.design import OUTCOME
-from report.verdict.flexible import INDEX, Term
+from report.verdict.inputs import INDEX, Term
 from report.verdict.nuisance import NuisanceModel
 from report.verdict.partial import PartialFit
 from report.verdict.terms import EffectTerms

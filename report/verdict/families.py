@@ -68,7 +68,6 @@ def tested_families(
     study: Study, model: NuisanceModel, singles: Selection, open_: Index, rough: Vector, fdr: float
 ) -> Iterator[Family]:
     """Among the groups `open_`. `rough` is every group's p given the confirmed ones alone."""
-    inputs = singles.inputs[model]
     discoveries = 1 + int(singles.confirmed.sum())
 
     def rate(p: float, groups: tuple[int, ...]) -> float:
@@ -86,7 +85,7 @@ def tested_families(
         if below := [family for child in branch.children for family in smallest(child)]:
             return below
         members = [feature for group in branch.groups for feature in study.groups[group]]
-        test = hypothesis.retest(first, inputs.without(members))
+        test = hypothesis.retest(first, singles.inputs(model).without(members))
         q = rate(test.p, branch.groups)
         return [Family(branch.groups, model, test, q)] if q <= fdr else []
 

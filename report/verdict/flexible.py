@@ -5,23 +5,18 @@ proposes the products that track what is still unexplained, and the nodes of a s
 to it, which find a rule's exact thresholds. Least squares keeps those that clearly help.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import compress, islice
-from typing import Self
 
 import numpy as np
-from scipy.special import ndtri
 
 from report.linear.arrays import Index, Matrix, Vector
 from report.study.caps import subsample
-from report.study.encoding import level_codes
-from report.study.study import Study
 from report.verdict.adjustment import Response
-from report.verdict.basis import directions, rank_shares, unit_rows
+from report.verdict.basis import directions, unit_rows
 from report.verdict.controls import Controls
-from report.verdict.design import Design
+from report.verdict.inputs import INDEX, Inputs, Term
 from report.verdict.interactions import product_scores
 
 CLEAR, LIKELY = 20, 15
@@ -29,70 +24,12 @@ CLEAR, LIKELY = 20, 15
 and the others, once the lines and curves are known not to be enough."""
 SOUND = 8
 """The χ² that it must keep under unequal variance. Else it only fits a noisy corner's noise."""
-INDEX = -1
-"""Stands for a linear fit's predictions, among the features' numbers."""
-COSINES = 4
 ROWS_PER_TERM = 5
 TRUSTED_ROWS = 15_000
 """The remaining misfit is taken to equal the noise of so many rows: a correlation of 0.008."""
 ALL_BUT_KNOWN = 1e-6
-MOST_FEATURES, MOST_MEMBERS, MOST_LEVELS = 16, 4, 25
-FEWEST_ROWS = 100
-"""In a smaller table, no misfit that the search could find is large beside the noise."""
 PROPOSED_PRODUCTS, MOST_PARENTS, MOST_PER_ROUND = 24, 20, 12
 TREE_LEAVES, TREE_ROWS, SMALLEST_LEAF = 8, 5000, 15
-
-
-@dataclass(frozen=True)
-class Term:
-    parts: Mapping[int, Vector]
-    """For each feature in it, the function of that feature alone."""
-
-    @cached_property
-    def values(self) -> Vector:
-        return reduce(np.multiply, self.parts.values())
-
-    def times(self, other: "Term") -> "Term":
-        shared = {at: self.parts[at] * other.parts[at] for at in self.parts.keys() & other.parts}
-        return Term({**self.parts, **other.parts, **shared})
-
-
-@dataclass(frozen=True)
-class Inputs:
-    """What terms are made from."""
-
-    lines: list[Term]
-    """A number's line, or one of a category's levels."""
-    curves: list[Term]
-    found: list[Term] = field(default_factory=list)
-    """Terms that an earlier search has found, from which the next can start."""
-
-    @classmethod
-    def of(cls, study: Study, design: Design, groups: Iterable[int]) -> Self:
-        """`groups` has the most important first."""
-        features = [feature for group in groups for feature in study.groups[group][:MOST_MEMBERS]]
-        lines, bends = [], []
-        for feature in features[: MOST_FEATURES if design.n >= FEWEST_ROWS else 0]:
-            if feature < len(study.encoder.numbers):
-                line, *shapes = functions_of(feature, design.terms[feature])
-                lines.append(line)
-                bends += shapes
-            else:
-                lines += [Term({feature: level}) for level in _levels(study, design, feature)]
-        return cls(lines, bends)
-
-    def with_index(self, predictions: Vector) -> "Inputs":
-        """A skewed amount, a count or a rating is often one curve of a weighted sum."""
-        line, *shapes = functions_of(INDEX, predictions)
-        if not self.lines:
-            return self
-        return Inputs([line, *self.lines], [*shapes, *self.curves], self.found)
-
-    def without(self, features: Collection[int]) -> "Inputs":
-        def others(terms: list[Term]) -> list[Term]:
-            return [term for term in terms if term.parts.keys().isdisjoint(features)]
-
-        return Inputs(others(self.lines), others(self.curves), others(self.found))
 
 
 def misfit_inflation(rows: int) -> float:
@@ -248,20 +185,3 @@ def _robust_statistics(columns: Matrix, left: Vector) -> Vector:
 def _stacked(terms: list[Term]) -> Matrix:
     """Single precision is enough to rank proposals."""
     return np.array([term.values for term in terms], dtype=np.float32)
-
-
-def _levels(study: Study, design: Design, feature: int) -> Matrix:
-    name = study.encoder.features[feature]
-    codes = level_codes(study.layout.frame[name].iloc[design.rows], study.encoder.levels[name])
-    counts: Index = np.bincount(codes[codes >= 0])
-    common = np.argsort(-counts, kind="stable")[: min(np.sum(counts >= SMALLEST_LEAF), MOST_LEVELS)]
-    return np.asarray(codes == common[:, None], dtype=float)
-
-
-def functions_of(feature: int, values: Vector) -> list[Term]:
-    """Its line, then functions of its rank, whose products no extreme row can steer."""
-    line = unit_rows(values[None])[0] * len(values) ** 0.5
-    shares = rank_shares(line / len(values) ** 0.5)
-    cosines = np.cos(np.pi * np.arange(1, COSINES + 1)[:, None] * shares)
-    shapes = [ndtri(shares), *cosines] if len(np.unique(shares)) > 2 else []
-    return [Term({feature: function}) for function in (line, *shapes)]

@@ -47,7 +47,7 @@ class PartialFit:
     """The outcome on the terms `own` × `other`, once the controls and `extra` are allowed for.
 
     Where terms were chosen from the data, `simpler` gives the fit without them. Half of the gap
-    between the two counts as one more standard error (after Buckland and others 1997).
+    between the two counts as one more standard error.
     """
 
     def __init__(

@@ -128,8 +128,9 @@ def _smallest(branch: Branch, held: Mask, level: float) -> list[tuple[int, ...]]
         return []
     if below := [groups for child in branch.children for groups in _smallest(child, held, level)]:
         return below
-    kept = branch.groups
+    # Trimming it to the very bar would spend all of the error rate on making it a little shorter.
+    kept, enough = branch.groups, max(_doubt(held, branch.groups), level / 4)
     for group in sorted(kept, key=lambda group: held[:, group].sum()):
         fewer = tuple(other for other in kept if other != group)
-        kept = fewer if fewer and _doubt(held, fewer) <= level else kept
+        kept = fewer if fewer and _doubt(held, fewer) <= enough else kept
     return [kept]

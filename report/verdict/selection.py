@@ -1,6 +1,8 @@
 """Tests each group of features, and controls the rate of false discoveries among them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.stats import false_discovery_control
@@ -9,7 +11,7 @@ from report.linear.arrays import Index, Mask, Matrix, Vector
 from report.study.study import Study
 from report.verdict.conditional import ConditionalTest, Hypothesis, searched
 from report.verdict.controls import Controls
-from report.verdict.flexible import Inputs
+from report.verdict.inputs import Inputs
 from report.verdict.nuisance import NuisanceModel, screen
 
 ALL_TESTED_UP_TO, FEWEST_TESTED = 100, 20
@@ -32,7 +34,7 @@ class Selection:
     """In that model, for the groups that had a careful test."""
     explained_away: list[int]
     """The groups that passed the first test and failed the second."""
-    inputs: dict[NuisanceModel, Inputs]
+    inputs: Callable[[NuisanceModel], Inputs]
     """What the flexible fits are built from."""
 
 
@@ -54,16 +56,12 @@ def select(study: Study, models: list[NuisanceModel], fdr: float) -> Selection:
     # A true feature that falls short must not be left out of the others' flexible models.
     likely = sorted(passing(max(fdr, SUGGESTIVE)), key=lambda key: -tests[key].score.explained)
     leaders = [group for _, group in likely]
-    inputs = {
-        model: searched(model, Inputs.of(study, model.design, leaders))
-        for model in models
-        if len(model.scope.groups)
-    }
+    inputs = cache(lambda model: searched(model, Inputs.of(study, model.design, leaders)))
     retested: set[tuple[int, int]] = set()
     # When one class's test fails, another's may become the group's best, and needs its own retest.
     while due := set(passing()) - retested:
         for at, group in due:
-            others = inputs[models[at]].without(study.groups[group])
+            others = inputs(models[at]).without(study.groups[group])
             tests[at, group] = Hypothesis(models[at], (group,)).retest(tests[at, group], others)
             table[at, group] = min(1, tests[at, group].p / models[at].weight)
         retested |= due

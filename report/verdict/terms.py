@@ -11,7 +11,8 @@ from report.verdict.basis import unit_rows
 from report.verdict.conditional import SHARED_ROUNDS
 from report.verdict.controls import Controls
 from report.verdict.design import OUTCOME, Kind
-from report.verdict.flexible import INDEX, FlexibleFit, Inputs, Term, functions_of
+from report.verdict.flexible import FlexibleFit
+from report.verdict.inputs import INDEX, Inputs, Term, functions_of
 from report.verdict.nuisance import NuisanceModel
 
 CLOSE = 0.8
