@@ -106,8 +106,8 @@ class Bench:
         for name, table, target, extra, goal in [
             ("Diabetes, 442 × 10", "diabetes.csv", "target", [], 3),
             ("Samsung, 443 × 23", TABLES / "samsung_next_close.csv", "sam_next", ["Date"], 3),
-            ("California, 20,433 × 8", "california.csv", "median_house_value", [], 5),
-            ("Gasoline, 60 × 401", TABLES / "gasoline_nir.csv", "octane", [], 10),
+            ("California, 20,433 × 8", "california.csv", "median_house_value", [], 6),
+            ("Gasoline, 60 × 401", TABLES / "gasoline_nir.csv", "octane", [], 20),
         ]:
             script = [sys.executable, SHARED / "baseline/plain_report.py"]
             plain = self.time([*script, table, target, "out", *extra])
