@@ -1,5 +1,6 @@
 """The study: a table with its rows split and its features encoded, ready for the methods."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -88,6 +89,10 @@ class Study:
     @cached_property
     def groups(self) -> list[list[int]]:
         return find_groups(self.encoder, self.variation)
+
+    def members(self, groups: Iterable[int]) -> list[int]:
+        """The features of these groups."""
+        return [feature for group in groups for feature in self.groups[group]]
 
 
 def build_study(dataset: Dataset, config: Config) -> Study:

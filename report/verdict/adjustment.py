@@ -89,7 +89,7 @@ class LogisticAdjustment(Adjustment):
         y = (design.values[OUTCOME][0] > 0).astype(float)
         fit = Logistic(fitted.T * np.sqrt(design.n), y[:, None], exact=False)
         coef = fit.fit(None, 0, RIDGE / design.n, None).coef[:, 0]
-        self._fit, self._coef, self._y = fit, coef, y
+        self._fit, self._coef = fit, coef
         self.log_odds, self._slopes = fit.design @ coef, coef[len(known) :] * np.sqrt(design.n)
         chances = expit(self.log_odds)
         weights = np.maximum(chances * (1 - chances), 1e-9)
@@ -119,7 +119,7 @@ class LogisticAdjustment(Adjustment):
         """The χ² for adding the columns of which these are the residuals."""
         fit, coef = self._fit, self._coef
         columns = (residuals / self.roots).T * np.sqrt(fit.n)
-        wider = Logistic(np.c_[fit.design, columns], self._y[:, None], exact=False)
+        wider = Logistic(np.c_[fit.design, columns], fit.y, exact=False)
         start = np.append(coef, np.zeros(len(residuals)))[:, None]
         found = wider.fit(None, 0, RIDGE / fit.n, start).coef
         return max(0, _penalised(wider, start) - _penalised(wider, found))

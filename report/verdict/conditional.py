@@ -83,8 +83,8 @@ class Hypothesis:
         A feature that only stands in for a rule, a ratio or a product of others fails here.
         """
         controls = Controls(self.model.design, first.controls)
-        outcome, adjusted = controls.design.values[OUTCOME], adjust(controls)
-        fit = FlexibleFit(controls, others.with_index((outcome - controls.residuals(outcome))[0]))
+        index, adjusted = controls.fitted(controls.design.values[OUTCOME])[0], adjust(controls)
+        fit = FlexibleFit(controls, others.with_index(index))
         apparent = self._apparent_effect(controls, adjusted)
         for gained in islice(fit.rounds(adjusted.unexplained), OWN_ROUNDS):
             if gained < HOPELESS * _share_left(apparent, adjusted.plain_outcome, fit.basis):

@@ -35,6 +35,10 @@ class Controls:
         slopes = cho_solve((root, True), chosen @ values.T, check_finite=False)
         return np.asarray(values - slopes.T @ chosen)
 
+    def fitted(self, values: Array) -> Array:
+        """What the controls explain of these centred rows."""
+        return np.asarray(values - self.residuals(values))
+
     def coordinates(self, values: Array) -> Array:
         """Of each row (a column each), along orthonormal axes that span the controls."""
         if not len(self.columns):

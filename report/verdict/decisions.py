@@ -1,6 +1,7 @@
 """Gives every group of features, or the family that it is in, a status and a reason."""
 
 from dataclasses import dataclass, replace
+from typing import get_args
 
 import numpy as np
 from scipy.stats import false_discovery_control
@@ -17,8 +18,6 @@ from report.verdict.nuisance import NuisanceModel
 from report.verdict.posterior import likely_families
 from report.verdict.score import Score, score
 from report.verdict.selection import ALL_TESTED_UP_TO, SUGGESTIVE, Selection, screens, select
-
-STATUSES = ["confirmed", "uncertain", "no_evidence"]
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Decision:
         clear = self.status == "confirmed" or self.score.explained > (1.96 * self.score.error) ** 2
         share = round(self.score.explained, 10) if clear else 0
         p = self.p_beyond if self.reason == "entangled" else self.p
-        return STATUSES.index(self.status), -share, p
+        return get_args(Status).index(self.status), -share, p
 
 
 def decide(study: Study, models: list[NuisanceModel], fdr: float) -> list[Decision]:
@@ -78,7 +77,7 @@ def _families(
             continue
         if not model.design.wide:
             new = list(tested_families(study, model, singles, open_, rough, fdr))
-        elif not model.design.lagged and rough[open_].min(initial=1) < 1 / len(rough):
+        elif not model.design.lagged and rough[open_].min() < 1 / len(rough):
             new = list(likely_families(study, model, columns, open_, fdr))
         else:
             new = []

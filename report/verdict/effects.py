@@ -46,7 +46,7 @@ class Estimator:
         `rivals` is how many features it was picked among, by luck that also inflates it.
         """
         controls = Controls(self._design, test.controls)
-        members = self._members(groups)
+        members = self._study.members(groups)
         feature = self._speaker(controls, members)
         fitter = partial(self._fitter, controls, feature, members)
         terms = self._terms.of_index(controls, feature)
@@ -83,7 +83,7 @@ class Estimator:
         self, groups: tuple[int, ...], test: ConditionalTest, shaped: bool, rivals: float
     ) -> Effect | None:
         """Of the member that speaks for a family, with the others following it as they do."""
-        controls, members = Controls(self._design, test.controls), self._members(groups)
+        controls, members = Controls(self._design, test.controls), self._study.members(groups)
         feature = self._speaker(controls, members)
         terms = [term for term in self._terms.searched if term.parts.keys().isdisjoint(members)]
         terms = [term for term in terms if INDEX not in term.parts]
@@ -96,12 +96,9 @@ class Estimator:
     def rough_effect(self, groups: tuple[int, ...], allowed_for: Index) -> Effect | None:
         """Of the line alone, with only these columns held fixed."""
         controls = Controls(self._design, allowed_for)
-        feature = self._speaker(controls, self._members(groups))
+        feature = self._speaker(controls, self._study.members(groups))
         fitter = partial(PartialFit, controls, self._model.dependence)
         return self._effect(feature, controls, fitter, contrasts.Request("linear", curves=False))
-
-    def _members(self, groups: tuple[int, ...]) -> list[int]:
-        return [feature for group in groups for feature in self._study.groups[group]]
 
     def _speaker(self, controls: Controls, members: list[int]) -> int:
         """The member that adds most speaks for its family; a later one must add clearly more."""

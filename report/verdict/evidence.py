@@ -47,7 +47,7 @@ def _effects(
     tried = len(decision.model.scope.groups)
     rivals = max(1, tried / confirmed) if decision.q > BEYOND_LUCK else 1
     effect = estimator.effect(decision.groups, decision.test, shaped, rivals)
-    is_alone = sum(len(study.groups[group]) for group in decision.groups) == 1
+    is_alone = len(study.members(decision.groups)) == 1
     if is_alone or (effect and effect.is_clear):
         return effect, None
     joint = estimator.joint_effect(decision.groups, decision.test, shaped, rivals)
@@ -58,7 +58,7 @@ def _evidence(
     study: Study, decision: Decision, effect: Effect | None, joint: Effect | None, others: list[int]
 ) -> Evidence:
     names = study.encoder.features
-    members = [names[feature] for group in decision.groups for feature in study.groups[group]]
+    members = [names[feature] for feature in study.members(decision.groups)]
     # The share's root is a semi-partial correlation, whose error is about symmetric.
     root, margin = np.sqrt(decision.score.explained), 1.96 * decision.score.error
     speaker = next((one.column for one in (joint, effect) if one), None)

@@ -84,8 +84,8 @@ def tested_families(
             return []
         if below := [family for child in branch.children for family in smallest(child)]:
             return below
-        members = [feature for group in branch.groups for feature in study.groups[group]]
-        test = hypothesis.retest(first, singles.inputs(model).without(members))
+        others = singles.inputs(model).without(study.members(branch.groups))
+        test = hypothesis.retest(first, others)
         q = rate(test.p, branch.groups)
         return [Family(branch.groups, model, test, q)] if q <= fdr else []
 

@@ -63,9 +63,9 @@ class Inputs:
 
     def with_index(self, predictions: Vector) -> "Inputs":
         """A skewed amount, a count or a rating is often one curve of a weighted sum."""
-        line, *shapes = functions_of(INDEX, predictions)
         if not self.lines:
             return self
+        line, *shapes = functions_of(INDEX, predictions)
         return Inputs([line, *self.lines], [*shapes, *self.curves], self.found)
 
     def without(self, features: Collection[int]) -> "Inputs":

@@ -39,7 +39,7 @@ class EffectTerms:
         fit = FlexibleFit(controls, Inputs.of(self._study, design, self._confirmed), sparing=True)
         unexplained, outcome = adjust(controls).unexplained, design.values[OUTCOME]
         # A curve of the weighted sum comes first, or many small terms would imitate it badly.
-        index, *bounded = functions_of(INDEX, (outcome - controls.residuals(outcome))[0])
+        index, *bounded = functions_of(INDEX, controls.fitted(outcome)[0])
         square = index.times(index)
         fit.consider([square, square.times(index), *bounded], unexplained)
         fit.grow(unexplained, SHARED_ROUNDS)
@@ -53,7 +53,7 @@ class EffectTerms:
             return []
         outcome, own = self._design.values[OUTCOME], controls.residuals(lines)
         rest = outcome - (own @ outcome.T) / max(np.sum(own**2), 1e-12) * lines
-        index, *bounded = functions_of(INDEX, (rest - controls.residuals(rest))[0])
+        index, *bounded = functions_of(INDEX, controls.fitted(rest)[0])
         line, *shapes = functions_of(feature, lines[0])
         # A cubic in the two, and a product of their ranks for where the cubic's tails mislead.
         square, own_square = index.times(index), line.times(line)
