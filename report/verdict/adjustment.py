@@ -1,9 +1,11 @@
 """Takes the controls' part out of the outcome and out of any other column."""
 
+from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 from scipy.special import expit
 
 from report.linear.arrays import Array
@@ -72,7 +74,41 @@ class Adjustment:
         return slopes, self.outcome - slopes @ left
 
 
-class LogisticAdjustment(Adjustment):
+class LinkedAdjustment(Adjustment, ABC):
+    """For a mean that is a curve of the columns' sum, by weighted least squares on that sum."""
+
+    unit: float
+    """What the sum moves by for one unit of the outcome."""
+
+    def _weigh(self, controls: Controls, extra: Array | None, weights: Array) -> None:
+        self.controls = controls
+        self.extra = np.empty((0, controls.design.n)) if extra is None else extra
+        self.spare = controls.spare - len(self.extra)
+        self.roots = np.sqrt(weights / weights.mean())
+        self._known = _with_intercept(controls, extra) * self.roots
+        gram = self._known @ self._known.T
+        self._root = cho_factor(gram + 1e-11 * np.eye(len(gram)), check_finite=False)
+
+    def residuals(self, values: Array) -> Array:
+        weighted = values * self.roots
+        slopes = cho_solve(self._root, self._known @ weighted.T, check_finite=False)
+        return np.asarray(weighted - slopes.T @ self._known)
+
+    @property
+    def unexplained(self) -> Response:
+        """On the outcome itself, least squares would spend its terms on the link's curve."""
+        return Response(self.plain_outcome, self.roots**2)
+
+    @abstractmethod
+    def predictor(self, errors: Array) -> Array:
+        """Each row's sum, in the fit that leaves these residuals."""
+
+    @abstractmethod
+    def mean_and_slope(self, predictor: Array) -> tuple[Array, Array]:
+        """The curve and its derivative, in the target's unit."""
+
+
+class LogisticAdjustment(LinkedAdjustment):
     """For a class, by a logistic fit. A straight line through 0s and 1s would leave an S-shaped
     error, which any feature that tracks the others could seem to explain.
 
@@ -80,40 +116,31 @@ class LogisticAdjustment(Adjustment):
     """
 
     def __init__(self, controls: Controls, extra: Array | None, also: Array | None) -> None:
-        design, self.controls = controls.design, controls
-        self.extra = np.empty((0, design.n)) if extra is None else extra
-        self.spare = controls.spare - len(self.extra)
-        intercept = np.full(design.n, design.n**-0.5)
-        known = np.vstack([intercept, design.values[controls.columns], self.extra])
+        design, known = controls.design, _with_intercept(controls, extra)
         fitted = known if also is None else np.vstack([known, also])
         y = (design.values[OUTCOME][0] > 0).astype(float)
         fit = Logistic(fitted.T * np.sqrt(design.n), y[:, None], exact=False)
         coef = fit.fit(None, 0, RIDGE / design.n, None).coef[:, 0]
         self._fit, self._coef = fit, coef
-        self.log_odds, self._slopes = fit.design @ coef, coef[len(known) :] * np.sqrt(design.n)
-        chances = expit(self.log_odds)
+        self._log_odds, self._slopes = fit.design @ coef, coef[len(known) :] * np.sqrt(design.n)
+        chances = expit(self._log_odds)
         weights = np.maximum(chances * (1 - chances), 1e-9)
         self.separated = weights.mean() < 0.15 * y.var() or weights.sum() < len(known) / 2
-        self.roots = np.sqrt(weights / weights.mean())
-        self._known = known * self.roots
-        self._inverse = np.linalg.pinv(self._known @ self._known.T, rcond=1e-11, hermitian=True)
+        self._weigh(controls, extra, weights)
         self.unit = np.sqrt(design.n * y.var()) / weights.mean()
-        """Log odds for one unit of the outcome."""
         self.outcome = self.residuals(((y - chances) / weights / self.unit)[None])[0]
         self.plain_outcome = y - chances
         self.noise = 1 / (weights.mean() * self.unit**2)
 
-    @property
-    def unexplained(self) -> Response:
-        """On the outcome itself, least squares would spend its terms on the logistic curve."""
-        return Response(self.plain_outcome, self.roots**2)
-
-    def residuals(self, values: Array) -> Array:
-        weighted = values * self.roots
-        return np.asarray(weighted - weighted @ self._known.T @ self._inverse @ self._known)
-
     def slopes(self, left: Array) -> tuple[Array, Array]:
         return self._slopes / self.unit, self.outcome
+
+    def predictor(self, errors: Array) -> Array:
+        return np.asarray(self._log_odds)
+
+    def mean_and_slope(self, predictor: Array) -> tuple[Array, Array]:
+        chances = expit(predictor)
+        return chances, chances * (1 - chances)
 
     def likelihood_ratio(self, residuals: Array) -> float:
         """The χ² for adding the columns of which these are the residuals."""
@@ -123,6 +150,11 @@ class LogisticAdjustment(Adjustment):
         start = np.append(coef, np.zeros(len(residuals)))[:, None]
         found = wider.fit(None, 0, RIDGE / fit.n, start).coef
         return max(0, _penalised(wider, start) - _penalised(wider, found))
+
+
+def _with_intercept(controls: Controls, extra: Array | None) -> Array:
+    design, more = controls.design, [] if extra is None else [extra]
+    return np.vstack([np.full(design.n, design.n**-0.5), design.values[controls.columns], *more])
 
 
 def _penalised(fit: Logistic, coef: Array) -> float:

@@ -60,6 +60,7 @@ def build_design(study: Study, rows: Array, scope: Scope, outcome: int, lagged: 
         clusters=scope.open_clusters(rows),
         portion=float(left / variance) if variance else 1,
         unit=float(np.sqrt(left * len(rows)) * study.target.scale),
+        mean=float(y[rows].mean() * study.target.scale + study.target.center),
         terms=terms,
         values=unit_rows(absorbed.swept(values), SWEPT_AWAY) if absorbed.partitions else values,
         raw=values,

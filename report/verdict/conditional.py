@@ -46,8 +46,8 @@ class ConditionalTest:
     controls: Index
     form: Form = "linear"
     partner: int | None = None
-    determined: bool = False
-    """Whether the other features fix these ones' values, so that no test can part them."""
+    determined_by: tuple[int, ...] | None = None
+    """The other groups that fix these ones' values, if any do, so that no test can part them."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Hypothesis:
         for predicted in (main, richer):
             controls.extend(predicted, allowed, MOST_FOR_FEATURE)
             if controls.determine(main, 1e-8) and design.values[main].any():
-                return ConditionalTest(1, Score(), controls.columns, determined=True)
+                return ConditionalTest(1, Score(), controls.columns, determined_by=controls.owners(main))
             adjusted = adjust(controls)
             if _is_separated(adjusted):
                 return self._reverse_regression(adjusted)

@@ -58,6 +58,13 @@ class Controls:
         """Whether next to nothing is left of any of these columns."""
         return bool(np.all(self._left[columns] < tolerance))
 
+    def owners(self, columns: Array) -> tuple[int, ...]:
+        """The groups whose columns have a part in the fit of these."""
+        chosen, root = self._chosen()
+        slopes = cho_solve((root, True), chosen @ self.design.values[columns].T)
+        owners = np.unique(self.design.owners[self.columns[np.abs(slopes).max(axis=1) > 1e-3]])
+        return tuple(owners[owners >= 0].tolist())
+
     def statistics(self, targets: Array) -> Array:
         """For each column (and target), a χ² with one degree of freedom for adding it alone."""
         cross = self.design.products(targets) - self._parts[:, targets].T @ self._parts

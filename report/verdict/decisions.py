@@ -76,7 +76,7 @@ def _families(
         if not len(open_):
             continue
         if not model.design.wide:
-            new = list(tested_families(study, model, singles, open_, rough, fdr))
+            new = tested_families(study, model, singles, open_, rough, fdr)
         elif not model.design.lagged and rough[open_].min() < 1 / len(rough):
             new = list(likely_families(study, model, columns, open_, fdr))
         else:
@@ -117,7 +117,7 @@ def _not_confirmed(
         found = Decision((group,), "no_evidence", reason, p, q, singles.models[group], test)
         if test and q <= max(SUGGESTIVE, 2 * fdr):
             found = replace(found, status="uncertain", reason="suggestive")
-        elif (related[group] and unexplained[group]) or (test and test.determined):
+        elif (related[group] and unexplained[group]) or (test and test.determined_by is not None):
             p_beyond = float(beyond[:, group].min())
             found = replace(found, status="uncertain", reason="entangled", p_beyond=p_beyond)
         decisions.append(found)

@@ -47,6 +47,8 @@ class Design:
     """The share of the target's variance that the outcome holds in this scope."""
     unit: float
     """The outcome's length in the target's own unit."""
+    mean: float
+    """Its mean, in the same unit."""
     terms: Array
     """The encoder's terms, with their gaps filled."""
     values: Array

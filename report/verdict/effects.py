@@ -18,7 +18,7 @@ from report.verdict.design import OUTCOME
 from report.verdict.inputs import INDEX, Term
 from report.verdict.nuisance import NuisanceModel
 from report.verdict.partial import PartialFit
-from report.verdict.terms import EffectTerms
+from report.verdict.terms import EffectTerms, plain_adjustment
 
 MOST_MEMBERS = 30
 FEWEST_BLANKS = 5
@@ -45,7 +45,7 @@ class Estimator:
 
         `rivals` is how many features it was picked among, by luck that also inflates it.
         """
-        controls = Controls(self._design, test.controls)
+        controls = self._terms.controls(test.controls, groups)
         members = self._study.members(groups)
         feature = self._speaker(controls, members)
         fitter = partial(self._fitter, controls, feature, members)
@@ -68,14 +68,16 @@ class Estimator:
         simpler: Fitter | None = None,
     ) -> Fitter:
         """Given some functions of the feature, it fits them and the terms that hold it."""
-        held = self._held_fixed(controls, feature, members, terms)
+        adjuster = self._terms.adjuster(
+            controls, self._held_fixed(controls, feature, members, terms)
+        )
         alone = [term.parts[feature] for term in terms if feature in term.parts]
         rest = [_without(term, feature) for term in terms if feature in term.parts]
 
         def fit(functions: Matrix) -> PartialFit:
             own, other = np.vstack([functions, *alone]), np.vstack([np.ones_like(functions), *rest])
             rival = partial(simpler, functions) if simpler else None
-            return PartialFit(controls, self._model.dependence, own, other, held, rival)
+            return PartialFit(adjuster, self._model.dependence, own, other, rival)
 
         return fit
 
@@ -83,7 +85,7 @@ class Estimator:
         self, groups: tuple[int, ...], test: ConditionalTest, shaped: bool, rivals: float
     ) -> Effect | None:
         """Of the member that speaks for a family, with the others following it as they do."""
-        controls, members = Controls(self._design, test.controls), self._study.members(groups)
+        controls, members = self._terms.controls(test.controls, groups), self._study.members(groups)
         feature = self._speaker(controls, members)
         terms = [term for term in self._terms.searched if term.parts.keys().isdisjoint(members)]
         terms = [term for term in terms if INDEX not in term.parts]
@@ -97,8 +99,12 @@ class Estimator:
         """Of the line alone, with only these columns held fixed."""
         controls = Controls(self._design, allowed_for)
         feature = self._speaker(controls, self._study.members(groups))
-        fitter = partial(PartialFit, controls, self._model.dependence)
-        return self._effect(feature, controls, fitter, contrasts.Request("linear", curves=False))
+        request = contrasts.Request("linear", curves=False)
+        return self._effect(feature, controls, self._plain_fitter(controls), request)
+
+    def _plain_fitter(self, controls: Controls) -> Fitter:
+        adjuster = partial(plain_adjustment, controls, None)
+        return partial(PartialFit, adjuster, self._model.dependence)
 
     def _speaker(self, controls: Controls, members: list[int]) -> int:
         """The member that adds most speaks for its family; a later one must add clearly more."""
@@ -172,7 +178,7 @@ class Estimator:
         blank = column.isna().to_numpy()
         if not FEWEST_BLANKS <= blank.sum() <= len(blank) - FEWEST_BLANKS:
             return None
-        fitter = partial(PartialFit, controls, self._model.dependence)
+        fitter = self._plain_fitter(controls)
         gap = blank[None].astype(float)
         alone, both = fitter(gap), fitter(np.vstack([gap, line, curves(line, TESTED_CURVES)[0]]))
         return alone if alone.strength > both.strength / 2 else None

@@ -5,8 +5,8 @@ branch is tested as a whole given everything outside it, from the top down, and 
 branches that pass are kept (Meinshausen 2008).
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.cluster.hierarchy import ClusterNode, linkage, to_tree
@@ -66,33 +66,50 @@ def branches(study: Study, groups: Index) -> list[Branch]:
 
 def tested_families(
     study: Study, model: NuisanceModel, singles: Selection, open_: Index, rough: Vector, fdr: float
-) -> Iterator[Family]:
+) -> list[Family]:
     """Among the groups `open_`. `rough` is every group's p given the confirmed ones alone."""
-    discoveries = 1 + int(singles.confirmed.sum())
+    tops = branches(study, open_) + _rivals(singles, open_)
 
-    def rate(p: float, groups: tuple[int, ...]) -> float:
-        """A family has its members' parts of the error rate, as Benjamini and Hochberg set them."""
-        part = FAMILIES_PART * min(1, discoveries * len(groups) / len(study.groups))
-        return p / model.weight / part
+    @cache
+    def first(groups: tuple[int, ...]) -> ConditionalTest:
+        return Hypothesis(model, groups).test()
 
-    def smallest(branch: Branch) -> list[Family]:
-        if len(branch.groups) < 2 or rough[list(branch.groups)].min() > SIGN_OF_LIFE:
+    @cache
+    def second(groups: tuple[int, ...]) -> ConditionalTest:
+        others = singles.inputs(model).without(study.members(groups))
+        return Hypothesis(model, groups).retest(first(groups), others)
+
+    def smallest(branch: Branch, discoveries: int) -> list[Family]:
+        # A family has its members' parts of the error rate, as Benjamini and Hochberg set them.
+        groups = branch.groups
+        part = model.weight * FAMILIES_PART * min(1, discoveries * len(groups) / len(study.groups))
+        if len(groups) < 2 or rough[list(groups)].min() > SIGN_OF_LIFE:
             return []
-        hypothesis = Hypothesis(model, branch.groups)
-        first = hypothesis.test()
-        if rate(first.p, branch.groups) > fdr:
+        if first(groups).p / part > fdr:
             return []
-        if below := [family for child in branch.children for family in smallest(child)]:
+        if below := [one for child in branch.children for one in smallest(child, discoveries)]:
             return below
-        others = singles.inputs(model).without(study.members(branch.groups))
-        test = hypothesis.retest(first, others)
-        q = rate(test.p, branch.groups)
-        return [Family(branch.groups, model, test, q)] if q <= fdr else []
+        q = second(groups).p / part
+        return [Family(groups, model, second(groups), q)] if q <= fdr else []
 
-    found = [family for top in branches(study, open_) for family in smallest(top)]
-    yield from found
-    # Features that are each a curve of the other need not correlate, yet explain each other away.
-    taken = [group for family in found for group in family.groups]
-    rivals = np.setdiff1d(np.intersect1d(singles.explained_away, open_), taken)
-    if len(rivals) <= MOST_WITH_CURVES:
-        yield from smallest(Branch(tuple(rivals.tolist()), ()))
+    def passing(expected: int) -> list[Family]:
+        found: list[Family] = []
+        for top in tops:
+            if all(set(family.groups).isdisjoint(top.groups) for family in found):
+                found += smallest(top, int(singles.confirmed.sum()) + expected)
+        return found
+
+    # Each family that is found lowers the bar for the next, as each single feature does.
+    found: list[Family] = []
+    while len(more := passing(len(found) + 1)) > len(found):
+        found = more
+    return found
+
+
+def _rivals(singles: Selection, open_: Index) -> list[Branch]:
+    """Sets that need not correlate, yet hide each other: features that each explain the other
+    away, and a feature with those that fix it, as the weekday does "working day"."""
+    sets = [set(singles.explained_away).intersection(open_.tolist())]
+    sets += [{group, *(test.determined_by or ())} for group, test in singles.tests.items()]
+    usable = (one for one in sets if 1 < len(one) <= MOST_WITH_CURVES and one <= set(open_))
+    return [Branch(tuple(sorted(one)), ()) for one in usable]

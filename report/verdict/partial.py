@@ -10,16 +10,18 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
-from scipy.special import expit, stdtrit
+from scipy.special import stdtrit
 
 from report.linear.arrays import Index, Matrix, Vector
 from report.study.dependence import Dependence
-from report.verdict.adjustment import UNDETERMINED, Adjustment, LogisticAdjustment, adjust
-from report.verdict.controls import Controls
+from report.verdict.adjustment import UNDETERMINED, Adjustment, LinkedAdjustment
 from report.verdict.flexible import misfit_inflation
 from report.verdict.score import satterthwaite
 
 MOST_LEVERAGE = 0.9
+
+Adjuster = Callable[[Matrix], Adjustment]
+"""Allows for the controls, in a fit that has these columns too."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Estimates:
 
 
 class PartialFit:
-    """The outcome on the terms `own` × `other`, once the controls and `extra` are allowed for.
+    """The outcome on the terms `own` × `other`, once the controls are allowed for.
 
     Where terms were chosen from the data, `simpler` gives the fit without them. Half of the gap
     between the two counts as one more standard error.
@@ -52,24 +54,22 @@ class PartialFit:
 
     def __init__(
         self,
-        controls: Controls,
+        adjuster: Adjuster,
         dependence: Dependence,
         own: Matrix,
         other: Matrix | None = None,
-        extra: Matrix | None = None,
         simpler: "Callable[[], PartialFit] | None" = None,
     ) -> None:
-        self._design, self._dependence = controls.design, dependence
+        self._dependence, n = dependence, own.shape[1]
         self._simpler = simpler and cache(simpler)
         self._other = np.ones_like(own) if other is None else other
-        lengths = (own * self._other).std(axis=1, keepdims=True) * np.sqrt(self._design.n)
+        lengths = (own * self._other).std(axis=1, keepdims=True) * np.sqrt(n)
         self._own = own / np.where(lengths > 0, lengths, np.inf)
         self._columns = self._own * self._other
         centred = self._columns - self._columns.mean(axis=1, keepdims=True)
 
-        self._adjusted = adjust(controls, extra, also=centred)
-        if isinstance(self._adjusted, LogisticAdjustment) and self._adjusted.separated:
-            self._adjusted = Adjustment(controls, extra)  # log odds have no finite estimate
+        self._adjusted = adjuster(centred)
+        self._design = self._adjusted.controls.design
         self._left = self._adjusted.residuals(centred)
         self._slopes, self._errors = self._adjusted.slopes(self._left)
         values, vectors = np.linalg.eigh(self._left @ self._left.T)
@@ -111,8 +111,8 @@ class PartialFit:
         """As this fit alone has it."""
         moves = self._own[:, rows].T * self._other.mean(axis=1) - self._columns.mean(axis=1)
         unknowable = moves @ self._unknown * np.sqrt(self._design.n)
-        if isinstance(self._adjusted, LogisticAdjustment):
-            each = [self._chance(self._adjusted, row) for row in rows]
+        if isinstance(self._adjusted, LinkedAdjustment):
+            each = [self._through_link(self._adjusted, row) for row in rows]
             values, influence = (np.array(part) for part in zip(*each, strict=True))
         else:
             moves = moves * self._design.unit
@@ -145,13 +145,14 @@ class PartialFit:
         leverage = np.einsum("ij,ij->j", extra, extra) + np.einsum("ij,ij->j", own, self._left)
         return np.asarray(self._errors / (1 - np.minimum(leverage, MOST_LEVERAGE)))
 
-    def _chance(self, adjusted: LogisticAdjustment, row: int) -> tuple[float, Vector]:
+    def _through_link(self, adjusted: LinkedAdjustment, row: int) -> tuple[float, Vector]:
         n, shifts = self._design.n, self._own[:, row, None] * self._other - self._columns
-        now = expit(adjusted.log_odds)
-        then = expit(adjusted.log_odds + self._slopes @ shifts * adjusted.unit)
-        # An error in any coefficient moves both chances, by the slopes of the logistic curve.
-        gap = (then * (1 - then) - now * (1 - now)) / adjusted.roots / n
+        predictor = adjusted.predictor(self._errors)
+        now, slope_now = adjusted.mean_and_slope(predictor)
+        then, slope = adjusted.mean_and_slope(predictor + self._slopes @ shifts * adjusted.unit)
+        # An error in any coefficient moves both means, by the slopes of the link's curve.
+        gap = (slope - slope_now) / adjusted.roots / n
         through_controls = gap - adjusted.residuals((gap / adjusted.roots)[None])[0]
-        gradient = shifts @ (then * (1 - then)) / n + self._left @ gap
+        gradient = shifts @ slope / n + self._left @ gap
         influence = gradient @ self._inverse @ self._left + through_controls
         return float(np.mean(then - now)), influence * adjusted.unit

@@ -27,6 +27,9 @@ SLAB_VARIANCES = 4.0 ** np.arange(-2, 4)
 """Of a standardised coefficient, against the noise's. Each is equally likely beforehand."""
 SELDOM = 0.004
 """Features that fewer of the sampled models hold are in no family."""
+SURE = 0.25
+"""A set is made smaller only while its doubt stays under this part of the error rate. Going to the
+very bar would spend all of that rate on making it a little shorter."""
 
 
 class Chain:
@@ -91,16 +94,19 @@ def likely_families(
     held = _sampled_groups(study, controls)
     likely = open_[held[:, open_].mean(axis=0) > SELDOM]
     level = fdr * model.weight
-    found = [groups for top in branches(study, likely) for groups in _smallest(top, held, level)]
+    sets = [groups for top in branches(study, likely) for groups in _smallest(top, held, level)]
+    sets.sort(key=lambda groups: _doubt(held, groups))
+    # The expected share of false ones among the likeliest so many (Newton et al. 2004).
+    rates = np.cumsum([_doubt(held, groups) for groups in sets]) / np.arange(1, len(sets) + 1)
+    found = sets[: np.sum(rates <= level)]
     lines = [np.flatnonzero(design.involving(one) & (design.kind == Kind.MAIN)) for one in found]
     for at, groups in enumerate(found):
         beside = Controls(design, np.concatenate([settled, *lines[:at], *lines[at + 1 :]]))
         share = score(Adjustment(beside), model.dependence, design.values[lines[at]])
         # The posterior trusts its noise to be Gaussian, and this robust test does not.
         if share.p <= level:
-            doubt = _doubt(held, groups)
-            test = ConditionalTest(doubt, share, beside.columns)
-            yield Family(groups, model, test, doubt / model.weight)
+            test = ConditionalTest(_doubt(held, groups), share, beside.columns)
+            yield Family(groups, model, test, rates[at] / model.weight)
 
 
 def _sampled_groups(study: Study, controls: Controls) -> Mask:
@@ -124,12 +130,9 @@ def _doubt(held: Mask, groups: tuple[int, ...]) -> float:
 
 
 def _smallest(branch: Branch, held: Mask, level: float) -> list[tuple[int, ...]]:
-    if _doubt(held, branch.groups) > level:
-        return []
-    if below := [groups for child in branch.children for groups in _smallest(child, held, level)]:
-        return below
-    # Trimming it to the very bar would spend all of the error rate on making it a little shorter.
-    kept, enough = branch.groups, max(_doubt(held, branch.groups), level / 4)
+    if sure := [child for child in branch.children if _doubt(held, child.groups) <= SURE * level]:
+        return [groups for child in sure for groups in _smallest(child, held, level)]
+    kept, enough = branch.groups, max(_doubt(held, branch.groups), SURE * level)
     for group in sorted(kept, key=lambda group: held[:, group].sum()):
         fewer = tuple(other for other in kept if other != group)
         kept = fewer if fewer and _doubt(held, fewer) <= enough else kept
