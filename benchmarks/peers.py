@@ -46,7 +46,7 @@ def peer(select):
     return run
 
 
-# Knockoffs can select nothing short of 1 ÷ rate features, so they also get a rate that allows three.
+# Knockoffs select at least 1 ÷ rate features or none, so they also get a rate that allows three.
 TOOLS = {
     "featreport": featreport,
     "Conditional importance": peer(conditional_importance),

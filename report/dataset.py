@@ -24,3 +24,10 @@ class Dataset:
     """If so, "no change" predicts zero, and the target's past is not allowed for again."""
     upcoming: pd.DataFrame | None = None
     """Rows whose target is not known yet, and is to be predicted."""
+
+
+def as_years(column: pd.Series) -> pd.Series:
+    """Dates as a variable: 2020.5 is the middle of 2020, to within a day. Numbers stay."""
+    if column.dtype.kind != "M":
+        return column
+    return 2000 + (column - pd.Timestamp(2000, 1, 1)) / pd.Timedelta(days=365.2425)

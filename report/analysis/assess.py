@@ -10,6 +10,7 @@ from report.checks import check_models, check_table, failure_of
 from report.checks.models import Evaluation
 from report.comparison import scoring
 from report.comparison.choice import Comparison, compare_models
+from report.comparison.enough import enough_features
 from report.config import Config
 from report.dataset import Dataset
 from report.fitting.runner import Run, run_methods
@@ -60,18 +61,22 @@ def _assess(
         name=study.target.baseline_name(study.history),
         **scoring.score_parts(study, predictions["baseline"]),
     )
+    chosen, enough = ran.get(comparison.recommended), None
+    if chosen and comparison.beats_baseline:
+        enough = enough_features(study, sampler, whole, list(ran.values()), chosen, workers)
     verdict = Verdict(
         beats_baseline=comparison.beats_baseline,
         recommended=comparison.recommended,
         best=comparison.best,
         versus_full=comparison.versus_full,
+        equation=comparison.equation,
+        enough=enough,
         **evidence(),
     )
 
     findings = check_table(study)
     evaluation = Evaluation(study, ran, outcomes, baseline, verdict, comparison.close, findings)
     diagnostics, failures = diagnose(study, comparison)
-    chosen = ran.get(comparison.recommended)
     results = Results(
         data=records.describe_data(study, dataset),
         split=records.describe_split(study),

@@ -37,14 +37,17 @@ def describe_data(study: Study, dataset: Dataset) -> Data:
         Column.model_validate(
             {
                 "name": name,
-                "kind": kind,
+                "kind": "date" if name in layout.dated else kind,
                 "used": name not in study.roles,
                 "role": study.roles.get(name, "feature"),
                 "missing": gaps,
                 "levels": frame[name].nunique() if kind == "category" else None,
                 "reference": levels[name][0] if name in levels else None,
                 "terms": terms.get(name, {}),
-                "years": kind == "number" and names_years(name) and _are_years(frame[name]),
+                "years": kind == "number"
+                and name not in layout.dated
+                and names_years(name)
+                and _are_years(frame[name]),
             }
         )
         for (name, kind), gaps in zip(layout.kinds.items(), missing, strict=True)
@@ -65,6 +68,7 @@ def describe_data(study: Study, dataset: Dataset) -> Data:
         error_metric=target.error_metric,
         plain_metric=target.plain_metric,
         classes={name: int(np.sum(values == at)) for at, name in enumerate(target.classes)},
+        event=target.outcome(0) if len(target.classes) == 2 else None,
         period=period,
         columns=columns,
     )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from report.column_names import IDENTIFIER
 from report.linear.arrays import Array
 from report.results.record import Facts
 from report.results.verdict import Finding, Severity
@@ -18,7 +19,10 @@ MOST_GROUPS = 50
 
 def identifiers(study: Study) -> Iterator[Finding]:
     if names := study.layout.labels:
-        yield Finding(code="identifier", severity="warning", columns=names)
+        # A number that only counts the rows may yet be a measurement, such as a dose.
+        kinds = study.layout.kinds
+        routine = all(kinds[name] == "text" or IDENTIFIER.search(name) for name in names)
+        yield Finding(code="identifier", severity="note" if routine else "warning", columns=names)
 
 
 def people(study: Study) -> Iterator[Finding]:

@@ -8,7 +8,7 @@ from report.comparison.paired import PairedTest
 from report.comparison.scoring import Predicted, validation_rows
 from report.fitting.runner import Run
 from report.linear.arrays import Index, Matrix
-from report.results.verdict import Difference
+from report.results.verdict import Difference, Equation
 from report.study.models import LinearModel
 from report.study.study import Study
 
@@ -22,6 +22,7 @@ class Comparison:
     """The models within one standard error of the best."""
     versus_baseline: dict[str, Difference]
     versus_full: Difference | None
+    equation: Equation | None
     unseen_rows: Index
     unseen: Matrix
     """The recommended model's predictions for the test rows or, without any, for the folds'."""
@@ -44,6 +45,12 @@ def compare_models(
     unseen = {name: p.test if tested else p.cv for name, p in predictions.items()}
     final = PairedTest.on(study, study.plan.test, unseen["baseline"]) if tested else on_folds
     against_full = "full" in runs and recommended != "full"
+    linear = {name: rivals[name] for name in rivals if 0 < sizes[name] < np.inf}
+    equation = None
+    if linear and sizes[recommended] == np.inf:
+        simplest = _recommend(on_folds, linear, sizes)[0]
+        cost = final.compare(unseen[simplest], unseen[recommended])
+        equation = Equation(method=simplest, versus_recommended=cost)
     return Comparison(
         predictions=predictions,
         recommended=recommended,
@@ -51,13 +58,14 @@ def compare_models(
         close=close,
         versus_baseline={name: final.compare(unseen[name], unseen["baseline"]) for name in runs},
         versus_full=final.compare(unseen[recommended], unseen["full"]) if against_full else None,
+        equation=equation,
         unseen_rows=final.rows,
         unseen=unseen[recommended],
     )
 
 
 def _size(run: Run) -> float:
-    """How much a reader must take in: a forest counts as larger than any equation."""
+    """How much a reader must take in: trees count as larger than any equation."""
     if not isinstance(run.final, LinearModel):
         return np.inf
     return float(np.count_nonzero(run.final.strength))

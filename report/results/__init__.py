@@ -27,7 +27,7 @@ else:
 FORMAT = 1
 
 Scores = dict[str, Number]
-"""r2, rmse, mae and (on training rows) bic; or accuracy, auc, log_loss and bic."""
+"""r2, rmse, mae, median_error and (on training rows) bic; or accuracy, auc, log_loss and bic."""
 
 
 class Column(Record):
@@ -62,7 +62,9 @@ class Data(Record):
     plain_metric: str = ""
     """The score that page one gives."""
     classes: dict[str, int] = {}
-    """Rows of each class. With two, coefficients and effects speak of the second."""
+    """Rows of each class. With two, coefficients speak of the second."""
+    event: str | None = None
+    """Of two classes, the one that effects speak of."""
     period: tuple[str, str] | None = None
     """The first and last date, in ISO form."""
     columns: list[Column]

@@ -10,7 +10,7 @@ from report.results.market import Market, MarketColumn
 if TYPE_CHECKING:
     from report.results import Column, Data, MethodResult, Results
 
-_METRICS = {"regression": ("rmse", "rmse"), "classification": ("log_loss", "accuracy")}
+_METRICS = {"regression": ("rmse", "mae"), "classification": ("log_loss", "accuracy")}
 _PERCENT_AXES = {"residuals": "y", "roc": "xy"}
 _GROUP = re.compile(r"(?P<first>.+) \(\+(?P<others>\d+)\)")
 _MARKET_COLUMN = re.compile(
@@ -87,4 +87,6 @@ def completed_data(results: "Results") -> "Data":
         return column.model_copy(update={"terms": levels[column.name], "years": years})
 
     metrics = dict(zip(("error_metric", "plain_metric"), _METRICS[data.task], strict=True))
-    return data.model_copy(update={"columns": list(map(completed, data.columns)), **metrics})
+    event = list(data.classes)[1] if len(data.classes) == 2 else None
+    columns = list(map(completed, data.columns))
+    return data.model_copy(update={"columns": columns, "event": event, **metrics})

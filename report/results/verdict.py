@@ -14,6 +14,10 @@ class Shape(Record):
     band: list[tuple[float, float]]
     omitted: int = 0
     """Levels left out: rare ones, and of many those nearest the middle."""
+    average: float | None = None
+    """Of the target, or the class's share. Release 0.1 did not store it."""
+    raw: list[Number] = []
+    """The target's plain average in the rows nearest each of `at`, with nothing held fixed."""
 
 
 class Effect(Record):
@@ -22,7 +26,8 @@ class Effect(Record):
     Numbers go from their lower to their upper quartile; a curve that turns, and a category, go
     from where the target is lowest to where it is highest. In a series they go from the median up
     by a typical step from one row to the next. For classes the change is in the
-    probability (0 to 1) of the class `outcome`.
+    probability (0 to 1) of the class `outcome`, and the quartiles are taken as if that class were
+    as common as the rest.
     """
 
     column: str
@@ -33,6 +38,8 @@ class Effect(Record):
     change: float
     low: float
     high: float
+    relative: Number = None
+    """Where effects multiply: the change as a share of the target's average at `start`."""
     outcome: str | None = None
     shape: Shape | None = None
     """Given for the leading confirmed features."""
@@ -75,6 +82,13 @@ class Evidence(Record):
     share: float
     """The share of the target's variance (0 to 1) that only this feature explains."""
     share_interval: tuple[float, float]
+    importance: float | None = None
+    """Its Shapley share of the target's variance, among the confirmed; 0 for any other. Release
+    0.1 did not store it."""
+    alone: float | None = None
+    """The share that it explains with no other feature, if it is among the related leaders."""
+    restates: list[str] = []
+    """For a strong feature that is not confirmed: the confirmed ones that say what it says."""
     effect: Effect | None = None
     """None for no_evidence or if undetermined. If entangled, only the confirmed are held fixed."""
     joint_effect: Effect | None = None
@@ -84,6 +98,59 @@ class Evidence(Record):
     def stated_effect(self) -> Effect | None:
         """The one that a report gives."""
         return self.joint_effect or self.effect
+
+
+class Side(Record):
+    """The rows with one level of an interaction's partner, or in one range of it."""
+
+    level: str | tuple[float, float]
+    means: list[Number]
+    step: float | None = None
+    """The average from the interaction's `cut` on, less that below it."""
+
+
+class Map(Record):
+    x_edges: list[float]
+    y_edges: list[float]
+    means: list[list[Number]]
+    """From the bottom row up. None where a cell has few rows."""
+
+
+class Interaction(Record):
+    """The target's plain averages along `column`: for two sides of `partner`, or as a map."""
+
+    column: str
+    partner: str
+    outcome: str | None = None
+    at: list[float] | list[str] = []
+    sides: list[Side] = []
+    cut: float | None = None
+    """The value of `column` at which the sides part, if they do so once."""
+    map: Map | None = None
+
+
+class Time(Record):
+    """What the calendar explains of the target's variance."""
+
+    column: str | None
+    importance: float
+    """With what it has in common with the confirmed features shared out."""
+    alone: float
+    patterns: dict[str, float]
+    """What each of trend, season, weekday and hour explains alone, the largest first."""
+
+
+class Enough(Record):
+    """The error on the folds, as features are added from the strongest down."""
+
+    columns: list[str]
+    """The fewest that give 95% of what all do; none if it takes more than were tried."""
+    share: float
+    """What they give, or else the most that were tried: of all features' gain over the baseline."""
+    sizes: list[int]
+    errors: list[float]
+    error_with_all: float
+    by_trees: bool
 
 
 class Difference(Record):
@@ -100,6 +167,13 @@ class Difference(Record):
     """One-sided, from a paired test."""
     better: bool
     worse: bool
+
+
+class Equation(Record):
+    """The linear model that would be recommended, where another kind of model is."""
+
+    method: str
+    versus_recommended: Difference
 
 
 class Clusters(Record):
@@ -119,6 +193,8 @@ class Verdict(Record):
     """The method with the lowest error on the folds, or "baseline"."""
     versus_full: Difference | None = None
     """The recommended model against the full one; None if that did not run or is itself it."""
+    equation: Equation | None = None
+    enough: Enough | None = None
     confirmed: list[list[str]]
     fdr: float
     rows: int
@@ -127,7 +203,11 @@ class Verdict(Record):
     """Whether the previous row was allowed for, so that the evidence is about changes."""
     clusters: Clusters | None = None
     features: list[Evidence]
-    """Confirmed first, then uncertain, then the rest; the strongest first within each."""
+    """Confirmed first, by importance; then uncertain, then the rest."""
+    interactions: list[Interaction] = []
+    time: Time | None = None
+    background: float = 0
+    """The share of the variance that the groups' own levels explain or, if `lagged`, the past."""
 
 
 Severity = Literal["warning", "note"]

@@ -7,12 +7,18 @@ import numpy as np
 import pandas as pd
 
 from report.config import Config
-from report.dataset import Dataset
+from report.dataset import Dataset, as_years
 from report.errors import UserError
 from report.linear.arrays import Index
 from report.study.identifiers import find_labels, repeats
 from report.study.naming import public_names, rare_levels
-from report.study.ordering import find_series, find_time, find_years, looks_like_series
+from report.study.ordering import (
+    find_series,
+    find_time,
+    find_years,
+    follows_time,
+    looks_like_series,
+)
 from report.study.people import find_people, holds_people
 from report.targets import Target, read_target
 
@@ -33,6 +39,8 @@ class Layout:
     kinds: dict[str, str]
     roles: dict[str, str]
     """Columns that are not candidates for features, and why."""
+    dated: list[str]
+    """Dates that are candidates. `frame` has them as numbers of years."""
     time: str | None
     ordered: bool
     """Whether the rows follow each other in time, with or without a date column."""
@@ -114,7 +122,9 @@ def lay_out(dataset: Dataset, config: Config) -> Layout:
     repeating = (name for name in identifiers if time is None and repeats(frame[name]))
     group = options.group or next(repeating, None)
 
-    roles |= {name: "date" for name in candidates if kinds[name] == "date"} | labels
+    dates = [name for name in candidates if kinds[name] == "date" and name != time]
+    roles |= {name: "date" for name in dates if time and follows_time(frame[name], frame[time])}
+    roles |= labels
     roles |= {name: role for role, name in [("time", time), ("group", group)] if name}
     kinds |= {name: "text" for name in labels if kinds[name] == "category"}
 
@@ -122,12 +132,15 @@ def lay_out(dataset: Dataset, config: Config) -> Layout:
     if not ordered and group is None and target.quantity is not None:
         numbers = [name for name in candidates if name not in roles and kinds[name] == "number"]
         ordered = looks_like_series(frame, numbers, target.quantity, rows)
+    dated = [name for name in dates if name not in roles]
+    kinds |= dict.fromkeys(dated, "number")
     layout = Layout(
-        frame=frame,
+        frame=frame.assign(**{name: as_years(frame[name]) for name in dated}) if dated else frame,
         target=_with_public_classes(target, frame, rows, target.name in options.keep),
         rows=rows,
         kinds=kinds,
         roles=roles,
+        dated=dated,
         time=time,
         ordered=ordered,
         group=group,

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 
 from report import column_names
+from report.dataset import as_years
 from report.linear.arrays import Array, Index, Mask, Matrix, Vector
 from report.study.caps import PREVIEW_ROWS
 
 FEWEST_MOMENTS = 12
 DATED_SHARE = 0.9
 """A date that more rows lack describes an event, such as a cancellation, and orders nothing."""
+SAME_TIME = 0.99
 MOST_COLUMNS = 200
 DRIFTING, SLOW = 0.7, 0.8
 """Correlations with the row before: of a target that may be a series, and of a feature that is."""
@@ -23,7 +25,7 @@ def find_time(frame: pd.DataFrame, kinds: dict[str, str], known: Mask) -> str | 
     unsorted = []
     for name in (name for name in kinds if kinds[name] == "date"):
         dates = frame.loc[known, name].dropna()
-        if column_names.BIRTH.search(name) or len(dates) < DATED_SHARE * known.sum():
+        if column_names.dates_a_subject(name) or len(dates) < DATED_SHARE * known.sum():
             continue
         if dates.nunique() < FEWEST_MOMENTS:
             continue
@@ -108,3 +110,10 @@ def _drifts_beyond(y: Vector, features: Matrix) -> bool:
     x = (features - features.mean(axis=0)) / features.std(axis=0)
     design = np.c_[np.ones(len(x)), x, x**2]
     return bool(lag_correlation(y - design @ np.linalg.lstsq(design, y)[0]) > 0.4)
+
+
+def follows_time(column: pd.Series, time: pd.Series) -> bool:
+    """As a shipping date does the order's date. It is then only the time once more."""
+    both = pd.DataFrame({"own": as_years(column), "time": as_years(time)})
+    with np.errstate(all="ignore"):
+        return bool(both.corr().to_numpy()[0, 1] > SAME_TIME)

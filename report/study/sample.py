@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from report.linear.arrays import Index, Mask, Matrix, Vector, row_blocks
 from report.study.caps import BLOCK_ROWS, SEARCH_ROWS, subsample
@@ -146,6 +147,14 @@ class Sample:
     def weights(self, most: int | None = None) -> Vector:
         """Of the rows that `table` gives."""
         return self._study.target.weights[subsample(self._rows, most or self.size)]
+
+    def held_back(self, most: int | None = None) -> Mask:
+        """A sixth of the rows that `table` gives, on which a method may check itself: the latest
+        where rows are split in time order, and otherwise whole groups."""
+        plan, rows = self._study.plan, subsample(self._rows, most or self.size)
+        if plan.forward:
+            return np.arange(len(rows)) >= len(rows) * 5 // 6
+        return np.asarray(pd.factorize(plan.units[rows])[0] % 6 == 0)
 
     @property
     def size(self) -> int:

@@ -90,6 +90,14 @@ class Study:
     def groups(self) -> list[list[int]]:
         return find_groups(self.encoder, self.variation)
 
+    @cached_property
+    def group_of(self) -> Index:
+        """For each feature, its group's number."""
+        numbers = np.empty(len(self.encoder.features), int)
+        for number, members in enumerate(self.groups):
+            numbers[members] = number
+        return numbers
+
     def members(self, groups: Iterable[int]) -> list[int]:
         """The features of these groups."""
         return [feature for group in groups for feature in self.groups[group]]

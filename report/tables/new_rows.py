@@ -10,12 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from report.config.reading import ReadOptions
-from report.dataset import Dataset
+from report.dataset import Dataset, as_years
 from report.errors import UserError
 from report.labels import folded, label_key
 from report.tables import missing
 from report.tables.categories import EXCEL_TEXT, category
 from report.tables.cells import PADDING, Floats, Text, example, filled, trimmed
+from report.tables.dates import counted_dates, written_dates
 from report.tables.flags import bare_marks
 from report.tables.frames import frame_cells
 from report.tables.log import Log
@@ -46,9 +47,15 @@ class LabelColumn:
 
 
 @dataclass(frozen=True)
+class DateColumn:
+    order: str | None
+    """Of day and month, as the table showed it."""
+
+
+@dataclass(frozen=True)
 class RowReader:
     options: ReadOptions
-    columns: dict[str, NumberColumn | LabelColumn]
+    columns: dict[str, NumberColumn | LabelColumn | DateColumn]
     proven_codes: frozenset[float]
 
     @classmethod
@@ -67,9 +74,18 @@ class RowReader:
             name: str(d.facts["unit"]) for d in decisions if d.code == "unit" for name in d.columns
         }
         commas, wordy = decided("decimal_comma"), decided("stray_words")
-        columns: dict[str, NumberColumn | LabelColumn] = {}
+        orders = {
+            name: str(d.facts["order"])
+            for d in decisions
+            if d.code == "date_order"
+            for name in d.columns
+        }
+        columns: dict[str, NumberColumn | LabelColumn | DateColumn] = {}
         for name in names:
-            if (column := dataset.frame[name]).dtype.kind != "f":
+            if (column := dataset.frame[name]).dtype.kind == "M":
+                columns[name] = DateColumn(orders.get(name))
+                continue
+            if column.dtype.kind != "f":
                 columns[name] = _label_column(column, from_file=bool(dataset.source.name))
                 continue
             values = column.to_numpy()
@@ -98,6 +114,8 @@ class RowReader:
             kind, column = self.columns.get(name, LabelColumn([], None)), cells.columns[at]
             if isinstance(kind, LabelColumn):
                 typed[name] = self._labels(name, column, kind)
+            elif isinstance(kind, DateColumn):
+                typed[name] = as_years(pd.Series(self._dates(name, column, kind)))
             else:
                 typed[name] = self._numbers(name, column, kind)
         return pd.DataFrame(typed, index=range(len(rows)))
@@ -109,6 +127,21 @@ class RowReader:
         if known >= set(map(folded, rename.values())) and not known >= rename.keys():
             return names
         return [rename.get(folded(name), name) for name in names]
+
+    def _dates(self, name: str, column: Any, kind: DateColumn) -> Any:
+        if isinstance(column, np.ndarray) and column.dtype.kind == "M":
+            return column
+        given = {"dates": (name,), "date_order": self.options.date_order or kind.order}
+        options = self.options.model_copy(update=given)
+        text, _ = missing.without_marks(trimmed(_as_text(column)), missing.AMONG_VALUES)
+        if not filled(text).any():
+            return np.full(len(text), np.nan)
+        found = written_dates(name, text, options, Log())
+        if found is None and (counts := plain_numbers(text)):
+            found = counted_dates(name, counts.values, options, Log())
+        if found is None:
+            raise UserError(f"Column {name!r} must hold dates, not {example(text, filled(text))}.")
+        return found
 
     def _numbers(self, name: str, column: Any, kind: NumberColumn) -> Any:
         if isinstance(column, np.ndarray) and column.dtype.kind == "f":

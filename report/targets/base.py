@@ -58,6 +58,8 @@ class Target(ABC):
     """Its classes, if it has any, as the table spells them."""
     classes: list[str] = field(default_factory=list)
     """What a report may call each of them."""
+    event: int = 1
+    """Of two classes, the one that a report speaks of."""
     center: float = 0
     scale: float = 1
 
@@ -114,8 +116,16 @@ class Target(ABC):
         return self.values[rows, None]
 
     def outcome(self, column: int) -> str | None:
-        """The class that a column of `y` marks."""
+        """The class that a column of `y` tells of."""
         return None
+
+    def explained(self, column: int) -> Vector:
+        """A column of `y`; where it tells of a class, with ones for that class."""
+        return self.y[:, column]
+
+    def observed(self, column: int) -> Vector:
+        """The same in the target's own unit."""
+        return self.explained(column) * self.scale + self.center
 
     # Solver
 
@@ -134,6 +144,14 @@ class Target(ABC):
     @abstractmethod
     def features_per_split(self, features: int) -> int:
         """How many a forest's tree tries by default (Breiman 2001)."""
+
+    @property
+    def boosting_objective(self) -> dict[str, Any]:
+        """LightGBM's options for the same loss as `losses`."""
+        return {"objective": "regression"}
+
+    def boosting_labels(self, y: Matrix) -> Vector:
+        return y[:, 0] if y.shape[1] == 1 else np.asarray(y.argmax(axis=1))
 
     def forest_prior(self, y: Matrix) -> Vector | None:
         """What votes as one more tree, where a forest must call nothing impossible."""

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from report.errors import UserError
-from report.labels import alphabetical
+from report.labels import alphabetical, folded
 from report.linear.arrays import Array, Index, Matrix, Vector
 from report.linear.logistic import Logistic, log_losses, probabilities
 from report.results import Scores
@@ -23,6 +23,11 @@ LEAST_CHANCE = 1e-15
 """Keeps the loss of a confident miss finite, as scikit-learn's log loss does."""
 UNSEEN_ROWS = 1e-6
 """What a class counts for in training rows that lack it, so that it is never impossible."""
+DENIALS = {
+    *("0", "-1", "no", "n", "false", "down", "negative", "neg", "nein", "non"),
+    *("아니오", "아니요", "없음", "무", "いいえ", "否"),
+}
+RARE = 0.2
 
 
 class Classes(Target):
@@ -47,7 +52,8 @@ class Classes(Target):
         levels = sorted(distinct) if numbers else sorted(distinct, key=alphabetical)
         codes = pd.Index(levels).get_indexer(pd.Index(column))
         labels = [f"{level + 0:.15g}" if numbers else level for level in levels]
-        return cls(str(column.name), np.where(codes < 0, np.nan, codes), weights, labels, labels)
+        values, event = np.where(codes < 0, np.nan, codes), _event(labels, codes)
+        return cls(str(column.name), values, weights, labels, labels, event)
 
     def encode(self, values: Vector) -> Matrix:
         count = len(self.labels)
@@ -71,7 +77,10 @@ class Classes(Target):
         return np.asarray(self.values[rows, None] == np.arange(len(self.labels)), dtype=float)
 
     def outcome(self, column: int) -> str:
-        return self.classes[column + (len(self.classes) == 2)]
+        return self.classes[self.event if len(self.classes) == 2 else column]
+
+    def explained(self, column: int) -> Vector:
+        return self.y[:, column] if self.event else 1 - self.y[:, column]
 
     def solver(self, design: Matrix, y: Matrix, weights: Vector, n: int, exact: bool) -> Logistic:
         return Logistic(design, y, exact, weights)
@@ -87,6 +96,15 @@ class Classes(Target):
 
     def features_per_split(self, features: int) -> int:
         return isqrt(features)
+
+    @property
+    def boosting_objective(self) -> dict[str, Any]:
+        count = len(self.labels)
+        return (
+            {"objective": "multiclass", "num_class": count}
+            if count > 2
+            else {"objective": "binary"}
+        )
 
     def forest_prior(self, y: Matrix) -> Vector:
         """The classes' shares, with half a row added to each (Jeffreys' prior)."""
@@ -126,7 +144,19 @@ class Classes(Target):
             self.weights[rows],
             self.classes,
         )
-        return [*diagnostics.roc(*seen), diagnostics.confusion(*seen)]
+        shown = [*diagnostics.roc(*seen, self.event), diagnostics.confusion(*seen)]
+        if len(self.classes) > 2:
+            return shown
+        # Finding the common class is no feat, whichever is the event.
+        sought = (
+            self.event if np.mean(self.values[rows] == self.event) < 1 - RARE else 1 - self.event
+        )
+        chances, happened, weights = seen[0], seen[1][:, None] == np.arange(2), seen[2]
+        gains = diagnostics.gains(chances[:, sought], happened[:, sought], weights)
+        calibration = diagnostics.chance_calibration(
+            chances[:, self.event], happened[:, self.event], weights
+        )
+        return [*_of(gains, self.classes[sought]), *_of(calibration, self.outcome(0)), *shown]
 
     def baseline_name(self, history: History) -> BaselineName:
         return "no_change" if history.persistent and not history.of_changes else "majority"
@@ -165,6 +195,20 @@ class Classes(Target):
 
     def _labelled(self, codes: Array) -> "pd.Categorical[str]":
         return pd.Categorical.from_codes(codes.astype(int), categories=pd.Index(self.labels))
+
+
+def _event(labels: list[str], codes: Index) -> int:
+    """Of two classes: the one opposite a "no", or else the rarer."""
+    if len(labels) != 2:
+        return 1
+    denials = [folded(label) in DENIALS for label in labels]
+    if sum(denials) == 1:
+        return denials.index(False)
+    return int(np.sum(codes == 1) <= np.sum(codes == 0))
+
+
+def _of(exhibits: list[Exhibit], outcome: str) -> list[Exhibit]:
+    return [one.model_copy(update={"facts": one.facts | {"outcome": outcome}}) for one in exhibits]
 
 
 def all_classes(chances: Matrix) -> Matrix:

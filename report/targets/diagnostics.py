@@ -13,6 +13,7 @@ FEWEST_IN_CELL = 3
 MOST_HIDDEN = 0.1
 """The rows that are hidden are the worst predicted, so hiding more would flatter the model."""
 FEWEST_BINS, MOST_BINS = 4, 30
+ROWS_A_BAND = 15
 ROUND_STEPS = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10)
 DENSITY_TAIL, ERRORS_TAIL = 0.005, 0.01
 
@@ -58,7 +59,7 @@ def _round_edges(values: Array, bins: int) -> list[float]:
     return [float(f"{count * step - shift:.15g}") for count in counts]
 
 
-def _quantiles(values: Array, shares: list[float], weights: Array) -> Array:
+def quantiles(values: Array, shares: list[float], weights: Array) -> Array:
     """With equal weights these are the usual, linearly interpolated ones."""
     order = np.argsort(values, kind="stable")
     middles = np.cumsum(weights[order]) - weights[order] / 2
@@ -73,7 +74,7 @@ def calibration(predicted: Array, actual: Array, weights: Array) -> list[Exhibit
     if np.ptp(x) <= 1e-9 * np.ptp(actual):
         return []
     y = [np.average(actual[band], weights=weights[band]) for band in bands]
-    spread = [tuple(rounded(_quantiles(actual[band], [0.1, 0.9], weights[band]))) for band in bands]
+    spread = [tuple(rounded(quantiles(actual[band], [0.1, 0.9], weights[band]))) for band in bands]
     means = line("actual", x, y).model_copy(update={"band": spread})
     ideal = line("ideal", [x[0], x[-1]], [x[0], x[-1]]).model_copy(update={"dashed": True})
     bias = float(np.average(predicted - actual, weights=weights))
@@ -87,7 +88,7 @@ def residuals(errors: Array, weights: Array) -> Curves:
     reach = max(-low, high) or 1
     bins = int(np.clip(np.sqrt(len(errors)), 5, 25)) | 1
     counts, edges = np.histogram(errors.clip(-reach, reach), bins, (-reach, reach), weights=weights)
-    half, most = _quantiles(np.abs(errors), [0.5, 0.9], weights)
+    half, most = quantiles(np.abs(errors), [0.5, 0.9], weights)
     return Curves(
         key="residuals",
         facts={"half_within": float(half), "most_within": float(most), "rows": len(errors)},
@@ -96,12 +97,58 @@ def residuals(errors: Array, weights: Array) -> Curves:
     )
 
 
-def roc(chances: Array, actual: Array, weights: Array, classes: list[str]) -> list[Exhibit]:
+def gains(chances: Array, happened: Array, weights: Array) -> list[Exhibit]:
+    """The share of the events that the highest-scored rows hold. Tied rows count evenly."""
+    if not happened.any() or not np.ptp(chances):
+        return []
+    ranks = np.unique(-chances, return_inverse=True)[1]
+    rows, events = (
+        np.append(0, np.cumsum(np.bincount(ranks, part))) / part.sum()
+        for part in (weights, weights * happened)
+    )
+    x = np.linspace(0, 1, 51)
+    guessing = line("chance", [0, 1], [0, 1]).model_copy(update={"dashed": True})
+    facts: Facts = {
+        "top_tenth": float(np.interp(0.1, rows, events)),
+        "rate": float(np.average(happened, weights=weights)),
+        "events": int(happened.sum()),
+    }
+    panels = {"": [line("model", x, np.interp(x, rows, events)), guessing]}
+    return [Curves(key="gains", facts=facts, panels=panels, percent_axes="xy")]
+
+
+def chance_calibration(chances: Array, happened: Array, weights: Array) -> list[Exhibit]:
+    """How often the event happened, in bands of like chances. A band is a tenth of the rows or a
+    tenth of the expected events, so that a rare event's high chances are seen too."""
+    order = np.argsort(chances, kind="stable")
+    count = min(10, len(chances) // ROWS_A_BAND)
+    if count < 2 or not np.ptp(chances):
+        return []
+    mass = np.cumsum(1 / len(chances) + chances[order] / chances.sum())
+    bands = np.split(order, np.searchsorted(mass, np.linspace(0, 2, count + 1)[1:-1]))
+    x, y = (
+        [
+            np.average(values[band], weights=weights[band])
+            for band in bands
+            if len(band) >= FEWEST_IN_CELL
+        ]
+        for values in (chances, happened)
+    )
+    ideal = line("ideal", [x[0], x[-1]], [x[0], x[-1]]).model_copy(update={"dashed": True})
+    expected, actual = (float(np.average(one, weights=weights)) for one in (chances, happened))
+    facts: Facts = {"expected": expected, "actual": actual}
+    panels = {"": [line("happened", x, y), ideal]}
+    return [Curves(key="chance_calibration", facts=facts, panels=panels, percent_axes="xy")]
+
+
+def roc(
+    chances: Array, actual: Array, weights: Array, classes: list[str], event: int
+) -> list[Exhibit]:
     from sklearn.metrics import roc_curve
 
     lines = []
     commonest = np.argsort(-np.bincount(actual), kind="stable")[:6]
-    for label in [1] if len(classes) == 2 else commonest:
+    for label in [event] if len(classes) == 2 else commonest:
         if 0 < np.sum(actual == label) < len(actual):
             false, true, _ = roc_curve(actual == label, chances[:, label], sample_weight=weights)
             corners = np.unique(np.searchsorted(false + true, np.linspace(0, 2, 41)))

@@ -16,7 +16,7 @@ from report.targets.base import BaselineName, History, Target
 
 
 class Number(Target):
-    task, error_metric, error_power, plain_metric = "regression", "rmse", 0.5, "rmse"
+    task, error_metric, error_power, plain_metric = "regression", "rmse", 0.5, "median_error"
     reducible = True
     # Measurement error alone leaves more than a thousandth of almost any real variance.
     leak_share, suspicious_share, too_good_share = 0.001, 0.02, 0.001
@@ -82,10 +82,12 @@ class Number(Target):
     def metrics(self, predicted: Matrix, rows: Index) -> Scores:
         y, weights, loss = self.y[rows, 0], self.weights[rows], self.mean_loss(predicted, rows)
         variance = np.average((y - np.average(y, weights=weights)) ** 2, weights=weights)
+        misses = np.abs(predicted[:, 0] - y) * self.scale
         return {
             "r2": 1 - loss / float(variance) if np.ptp(y) else None,
             "rmse": self.error(loss),
-            "mae": float(np.average(np.abs(predicted[:, 0] - y), weights=weights)) * self.scale,
+            "mae": float(np.average(misses, weights=weights)),
+            "median_error": float(diagnostics.quantiles(misses, [0.5], weights)[0]),
         }
 
     def diagnostics(self, predicted: Matrix, rows: Index) -> list[Exhibit]:

@@ -6,7 +6,8 @@
    beside a flexible model of the others (`flexible`).
 4. `families`, or in a wide table `posterior`: of what is left, the smallest sets that must hold a
    feature that matters.
-5. `effects`: the size and shape of each.
+5. `division`: how the variation divides among the confirmed, and which of them act together.
+6. `effects`: the size and shape of each.
 
 These are significance tests, which carry their own error control and feed no model, so they use
 every row. A "group" here is a feature together with its near-duplicates.
@@ -21,6 +22,7 @@ from report.results.verdict import Clusters
 from report.study.caps import subsample, verdict_rows
 from report.study.study import Study
 from report.verdict.decisions import decide
+from report.verdict.division import Division
 from report.verdict.evidence import describe
 from report.verdict.nuisance import fit_nuisance_model
 from report.verdict.scopes import FEWEST_ROWS_EACH, Scope, find_scopes
@@ -37,11 +39,16 @@ def decide_features(study: Study, fdr: float) -> dict[str, Any]:
         for scope in scopes
         for outcome, weight in _outcomes(study, rows).items()
     ]
-    features = describe(study, decide(study, models, fdr))
+    decisions = decide(study, models, fdr)
+    division = Division(study, models, decisions)
+    features, interactions = describe(study, decisions, division)
     lagged = [model.design.n for model in models if model.design.lagged]
     return {
         "features": features,
         "confirmed": [entry.columns for entry in features if entry.status == "confirmed"],
+        "interactions": interactions,
+        "time": division.time(rows),
+        "background": division.background(),
         "fdr": fdr,
         "rows": max(lagged, default=len(rows)),
         "lagged": bool(lagged),

@@ -126,6 +126,7 @@ class LogisticAdjustment(LinkedAdjustment):
         chances = expit(self._log_odds)
         weights = np.maximum(chances * (1 - chances), 1e-9)
         self.separated = weights.mean() < 0.15 * y.var() or weights.sum() < len(known) / 2
+        self._information = float(weights.sum())
         self._weigh(controls, extra, weights)
         self.unit = np.sqrt(design.n * y.var()) / weights.mean()
         self.outcome = self.residuals(((y - chances) / weights / self.unit)[None])[0]
@@ -142,6 +143,14 @@ class LogisticAdjustment(LinkedAdjustment):
         chances = expit(predictor)
         return chances, chances * (1 - chances)
 
+    @cached_property
+    def _crowding(self) -> float:
+        """The likelihood ratio runs high by about the controls' effective number over the rows'
+        worth, where a row with even chances is worth one (Sur, Chen and Candès 2019)."""
+        hessian = self._known @ self._known.T * self._information
+        controls = np.trace(np.linalg.solve(hessian + RIDGE * np.eye(len(hessian)), hessian))
+        return float(1 + controls / (4 * self._information))
+
     def likelihood_ratio(self, residuals: Array) -> float:
         """The χ² for adding the columns of which these are the residuals."""
         fit, coef = self._fit, self._coef
@@ -149,7 +158,7 @@ class LogisticAdjustment(LinkedAdjustment):
         wider = Logistic(np.c_[fit.design, columns], fit.y, exact=False)
         start = np.append(coef, np.zeros(len(residuals)))[:, None]
         found = wider.fit(None, 0, RIDGE / fit.n, start).coef
-        return max(0, _penalised(wider, start) - _penalised(wider, found))
+        return max(0, _penalised(wider, start) - _penalised(wider, found)) / self._crowding
 
 
 def _with_intercept(controls: Controls, extra: Array | None) -> Array:

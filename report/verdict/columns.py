@@ -27,7 +27,7 @@ class Block(NamedTuple):
 
 def build_design(study: Study, rows: Array, scope: Scope, outcome: int, lagged: bool) -> Design:
     """With `lagged`, every column comes with its value one row earlier."""
-    previous, y = study.layout.previous, study.target.y[:, outcome].copy()
+    previous, y = study.layout.previous, study.target.explained(outcome).copy()
     if lagged:
         rows = rows[previous[rows] >= 0]
     needed = np.union1d(rows, previous[rows]) if lagged else rows
@@ -88,7 +88,7 @@ def _context(study: Study, rows: Array, scope: Scope, y: Array, lagged: bool) ->
     if lagged:
         given += [np.linspace(-1, 1, len(rows))[None], context.longer_past(y, previous, rows)]
     moves = y[rows] - y[previous[rows]] if lagged else y[rows]
-    dates = context.calendar(layout, rows, moves)
+    dates = np.vstack([np.empty((0, len(rows))), *context.calendar(layout, rows, moves).values()])
     return [Block(unit_rows(np.vstack(given)), Kind.GIVEN), Block(dates, Kind.CALENDAR)]
 
 

@@ -68,7 +68,9 @@ class Hypothesis:
         for predicted in (main, richer):
             controls.extend(predicted, allowed, MOST_FOR_FEATURE)
             if controls.determine(main, 1e-8) and design.values[main].any():
-                return ConditionalTest(1, Score(), controls.columns, determined_by=controls.owners(main))
+                return ConditionalTest(
+                    1, Score(), controls.columns, determined_by=controls.owners(main)
+                )
             adjusted = adjust(controls)
             if _is_separated(adjusted):
                 return self._reverse_regression(adjusted)

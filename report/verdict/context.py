@@ -19,29 +19,30 @@ def fixed_effects(layout: Layout, rows: Array) -> Array:
     return np.vstack([np.empty((0, len(rows))), *map(dummies, coarse_labels(layout, rows))])
 
 
-def calendar(layout: Layout, rows: Array, outcome: Array) -> Array:
-    """The patterns in time that the outcome shows: slow swings, and the day, week and year."""
-    shown = [np.empty((0, len(rows)))]
+def calendar(layout: Layout, rows: Array, outcome: Array) -> dict[str, Array]:
+    """The patterns in time that the outcome shows, each as orthonormal rows."""
     # Overlapping targets swing by chance; without their swings they would seem to revert.
     if not layout.ordered or layout.horizon > 1:
-        return shown[0]
+        return {}
     place = np.zeros(len(layout.frame))
     place[layout.rows] = layout.moments / max(layout.moments[-1], 1)
     swings = np.arange(1, min(8, len(np.unique(place[rows])) // 30) + 1)[:, None]
-    patterns = [np.vstack([place[rows], np.cos(np.pi * swings * place[rows])])]
+    patterns = {"trend": np.vstack([place[rows], np.cos(np.pi * swings * place[rows])])}
     if layout.time and layout.kinds[layout.time] == "date":
         dates = pd.DatetimeIndex(layout.frame[layout.time].iloc[rows])
-        patterns += [dummies(dates.hour.to_numpy()), dummies(dates.day_of_week.to_numpy())]
+        patterns["hour"] = dummies(dates.hour.to_numpy())
+        patterns["weekday"] = dummies(dates.day_of_week.to_numpy())
         if (dates.max() - dates.min()).days > 400:
             turns = 2 * np.pi * np.arange(1, 4)[:, None] * dates.day_of_year.to_numpy() / 365.25
             waves = [np.sin(turns), np.cos(turns)] * (dates.day.nunique() > 4)
-            patterns.append(np.vstack([dummies(dates.month.to_numpy()), *waves]))
-    outcome = unit_rows(outcome)
-    for pattern in (directions(unit_rows(pattern)) for pattern in patterns if len(pattern)):
+            patterns["season"] = np.vstack([dummies(dates.month.to_numpy()), *waves])
+    outcome, shown = unit_rows(outcome), {}
+    for name, columns in patterns.items():
+        pattern = directions(unit_rows(columns)) if len(columns) else columns
         fit = len(rows) * np.sum((pattern @ outcome) ** 2)
         if 0 < len(pattern) <= len(rows) / 5 and chdtrc(len(pattern), fit) < 0.05:
-            shown.append(pattern)
-    return np.vstack(shown)
+            shown[name] = pattern
+    return shown
 
 
 def longer_past(y: Array, previous: Array, rows: Array) -> Array:

@@ -5,10 +5,12 @@ from math import comb
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from report.linear.arrays import Index, Vector
 from report.results.exhibits import rounded
 from report.results.verdict import Shape
+from report.verdict.bins import cell_means
 from report.verdict.partial import Estimates, PartialFit
 
 MOST_CHARTED_LEVELS = 12
@@ -26,10 +28,15 @@ Fields = dict[str, Any]
 
 @dataclass(frozen=True)
 class Request:
+    observed: Vector
+    """The outcome, in the target's unit."""
+    weights: Vector
+    """What each row counts for where quantiles are taken."""
     form: str
     shaped: bool = False
     rivals: float = 1
     """How many others the feature was picked among."""
+    multiply: bool = False
     curves: bool = True
 
 
@@ -42,7 +49,7 @@ def whole_levels(values: Vector) -> Vector:
 
 def usual_margin(fit: PartialFit, values: Vector) -> float:
     """Of the change from quartile to quartile. It is infinite if that cannot be estimated."""
-    change = fit.unshrunk(_quartiles(values)).between(0, 1)
+    change = fit.unshrunk(_quartiles(values, np.ones(len(values)))).between(0, 1)
     return float(fit.margins(change)[0]) if change.identified else np.inf
 
 
@@ -50,7 +57,7 @@ def of_values(fit: PartialFit, values: Vector, request: Request) -> Fields | Non
     """From quartile to quartile; or if it surely turns, from its lowest point to its highest."""
     if np.isnan(values).all():
         return None
-    ends, grid = _quartiles(values), _grid(values)
+    ends, grid = _quartiles(values, request.weights), _grid(values, request.weights)
     change, rivals = fit.at(ends).between(0, 1), request.rivals
     if not change.identified or values[ends[0]] == values[ends[1]]:
         return None
@@ -65,10 +72,13 @@ def of_values(fit: PartialFit, values: Vector, request: Request) -> Fields | Non
             ends, change, direction, rivals = grid[[lowest, highest]], swing, "curved", picks
     start, end = _tidy(values[ends], np.ptp(values[ends]))
     fields = _interval(fit, change, rivals) | {"start": start, "end": end}
+    if request.multiply:
+        fields["relative"] = _relative(fit.at(ends).values, request)
     if request.form == "interaction":
         return fields | {"direction": "depends"}
     if course is not None and request.shaped:
-        fields["shape"] = _shape(fit, course, _tidy(values[grid], np.ptp(values[ends])))
+        at, nearest = _tidy(values[grid], np.ptp(values[ends])), _nearest(values, values[grid])
+        fields["shape"] = _shape(fit, course, at, request.observed, nearest)
     return fields | {"direction": direction}
 
 
@@ -106,11 +116,15 @@ def of_levels(fit: PartialFit, codes: Index, names: list[str], request: Request)
     order = comparable[np.argsort(estimates.values[comparable], kind="stable")]
     change = estimates.between(order[0], order[-1])
     fields = _interval(fit, change, request.rivals * comb(len(order), 2))
+    if request.multiply:
+        fields["relative"] = _relative(estimates.values[order], request)
     if len(order) > MOST_CHARTED_LEVELS:
         order = np.r_[order[: MOST_CHARTED_LEVELS // 2], order[-MOST_CHARTED_LEVELS // 2 :]]
     shown = [names[code] for code in present[common[order]]]
     if request.shaped:
-        fields["shape"] = _shape(fit, estimates.take(order), shown, len(names) - len(shown))
+        places = pd.Index(present[common[order]]).get_indexer(pd.Index(codes))
+        shape = _shape(fit, estimates.take(order), shown, request.observed, places)
+        fields["shape"] = shape.model_copy(update={"omitted": len(names) - len(shown)})
     return fields | {"direction": "varies", "start": shown[0], "end": shown[-1]}
 
 
@@ -127,10 +141,31 @@ def _interval(fit: PartialFit, change: Estimates, rivals: float = 1) -> Fields:
     return {"low": size - margin, "change": size, "high": size + margin}
 
 
-def _shape(fit: PartialFit, course: Estimates, at: Any, omitted: int = 0) -> Shape:
+def _relative(departures: Vector, request: Request) -> float | None:
+    """The last mean against the first, where they are given against the average."""
+    start, end = (request.observed.mean() + departures)[[0, -1]]
+    return float(end / start - 1) if start > 0 else None
+
+
+def _shape(fit: PartialFit, course: Estimates, at: Any, observed: Vector, points: Index) -> Shape:
+    """`points` has each row's place in `at`, or -1."""
     margins = fit.margins(course)
     band = zip(rounded(course.values - margins), rounded(course.values + margins), strict=True)
-    return Shape(at=at, effect=rounded(course.values), band=list(band), omitted=omitted)
+    return Shape(
+        at=at,
+        effect=rounded(course.values),
+        band=list(band),
+        average=float(observed.mean()),
+        raw=[*rounded(cell_means(points, observed, len(at), FEWEST_IN_LEVEL))],
+    )
+
+
+def _nearest(values: Vector, grid: Vector) -> Index:
+    """Each value's nearest point; -1 for gaps, and beyond half a step past either end."""
+    steps = np.diff(grid)
+    edges = np.r_[grid[0] - steps[0] / 2, grid[:-1] + steps / 2, grid[-1] + steps[-1] / 2]
+    places = np.searchsorted(edges, values) - 1
+    return np.where(places < len(grid), places, -1)
 
 
 def _turns(fit: PartialFit, course: Estimates, change: Estimates) -> bool:
@@ -141,27 +176,29 @@ def _turns(fit: PartialFit, course: Estimates, change: Estimates) -> bool:
     return bool(np.ptp(course.values) and (unclear or setback > SETBACK * np.ptp(course.values)))
 
 
-def _rows_at(values: Vector, shares: Vector) -> Index:
+def _rows_at(values: Vector, weights: Vector, shares: Vector) -> Index:
     """Rows whose values are these quantiles, each value once."""
     order = np.argsort(values, kind="stable")[: np.sum(~np.isnan(values))]
-    picked = order[np.round(shares * (len(order) - 1)).astype(int)]
+    middles = np.cumsum(weights[order]) - weights[order] / 2
+    places = np.interp(middles[0] + shares * np.ptp(middles), middles, np.arange(len(order)))
+    picked = order[np.round(places.round(6)).astype(int)]
     return np.asarray(picked[np.unique(values[picked], return_index=True)[1]])
 
 
-def _quartiles(values: Vector) -> Index:
+def _quartiles(values: Vector, weights: Vector) -> Index:
     """Where they agree, as for a rare flag, the first wider pair that does not."""
     for low in (0.25, 0.05, 0):
-        ends = _rows_at(values, np.array([low, 1 - low]))
+        ends = _rows_at(values, weights, np.array([low, 1 - low]))
         if len(ends) == 2:
             break
     return ends[[0, -1]]
 
 
-def _grid(values: Vector) -> Index:
+def _grid(values: Vector, weights: Vector) -> Index:
     if len(levels := whole_levels(values)):
         return np.array([np.argmax(values == level) for level in levels])
-    grid = _rows_at(values, GRID)
-    return grid if len(grid) > 1 else _quartiles(values)
+    grid = _rows_at(values, weights, GRID)
+    return grid if len(grid) > 1 else _quartiles(values, weights)
 
 
 def _tidy(values: Vector, step: float | np.floating) -> list[float]:

@@ -45,7 +45,7 @@ class Decision:
 
 
 def decide(study: Study, models: list[NuisanceModel], fdr: float) -> list[Decision]:
-    """In the order of page one."""
+    """By status, and then by the strength of the evidence."""
     singles = select(study, models, fdr)
     alone = np.flatnonzero(singles.confirmed).tolist()
     families = _families(study, models, singles, fdr)

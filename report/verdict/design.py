@@ -86,6 +86,18 @@ class Design:
         )
 
     @cached_property
+    def with_outcome(self) -> Array:
+        """Each column's correlation with the outcome."""
+        return np.asarray(self.values @ self.values[0])
+
+    @cached_property
+    def owners_with_lags(self) -> Array:
+        """`owners`, where a column's earlier value belongs to the same groups."""
+        owners, lagged = self.owners.copy(), self.earlier >= 0
+        owners[self.earlier[lagged]] = self.owners[lagged]
+        return owners
+
+    @cached_property
     def _gram(self) -> Array | dict[int, Array]:
         """All inner products; or, with very many columns, the rows asked for so far."""
         return self.values @ self.values.T if len(self.values) <= 2500 else {}

@@ -1,20 +1,21 @@
 """Estimates each feature's effect, from one fit that serves the sentence and the chart."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
 
-from report.linear.arrays import Index, Matrix
+from report.linear.arrays import Index, Matrix, Vector
 from report.results.verdict import Effect
 from report.study.encoding import MISSING, OTHER, level_codes
 from report.study.study import Study
 from report.verdict import contrasts
+from report.verdict.adjustment import Adjustment
 from report.verdict.basis import TESTED_CURVES, curves, directions, normal_scores, unit_rows
 from report.verdict.conditional import ConditionalTest
 from report.verdict.controls import Controls
-from report.verdict.design import OUTCOME
+from report.verdict.design import OUTCOME, Kind
 from report.verdict.inputs import INDEX, Term
 from report.verdict.nuisance import NuisanceModel
 from report.verdict.partial import PartialFit
@@ -34,9 +35,18 @@ Fitter = Callable[[Matrix], PartialFit]
 class Estimator:
     """The effects against one outcome, in one scope."""
 
-    def __init__(self, study: Study, model: NuisanceModel, confirmed: list[int]) -> None:
+    def __init__(
+        self, study: Study, model: NuisanceModel, confirmed: list[int], paired: list[int]
+    ) -> None:
+        """`paired` are the features that act together with another, the strongest first."""
+        self._paired = paired
         self._study, self._model, self._design = study, model, model.design
         self._terms = EffectTerms(study, model, confirmed)
+        self._observed = study.target.observed(model.outcome)[model.design.rows]
+
+    @property
+    def additive(self) -> Adjustment:
+        return self._terms.adjusted
 
     def effect(
         self, groups: tuple[int, ...], test: ConditionalTest, shaped: bool, rivals: float
@@ -47,12 +57,12 @@ class Estimator:
         """
         controls = self._terms.controls(test.controls, groups)
         members = self._study.members(groups)
-        feature = self._speaker(controls, members)
+        feature = self._speaker(controls, members, test.form)
         fitter = partial(self._fitter, controls, feature, members)
         terms = self._terms.of_index(controls, feature)
         searched = [term for term in self._terms.searched if INDEX not in term.parts]
         simpler = fitter(terms if searched else []) if terms or searched else None
-        request = contrasts.Request(test.form, shaped, rivals * min(len(members), MOST_MEMBERS))
+        request = self._request(test.form, shaped, rivals * min(len(members), MOST_MEMBERS))
         effect = self._effect(feature, controls, fitter(terms + searched, simpler), request)
         if effect is None or not (more := self._terms.of_rival(feature)):
             return effect
@@ -86,35 +96,50 @@ class Estimator:
     ) -> Effect | None:
         """Of the member that speaks for a family, with the others following it as they do."""
         controls, members = self._terms.controls(test.controls, groups), self._study.members(groups)
-        feature = self._speaker(controls, members)
+        feature = self._speaker(controls, members, test.form)
         terms = [term for term in self._terms.searched if term.parts.keys().isdisjoint(members)]
         terms = [term for term in terms if INDEX not in term.parts]
         fitter = self._fitter(controls, feature, [feature], terms)
-        effect = self._effect(
-            feature, controls, fitter, contrasts.Request(test.form, shaped, rivals)
-        )
+        effect = self._effect(feature, controls, fitter, self._request(test.form, shaped, rivals))
         return effect.model_copy(update={"joint": True}) if effect else None
 
     def rough_effect(self, groups: tuple[int, ...], allowed_for: Index) -> Effect | None:
         """Of the line alone, with only these columns held fixed."""
         controls = Controls(self._design, allowed_for)
-        feature = self._speaker(controls, self._study.members(groups))
-        request = contrasts.Request("linear", curves=False)
+        feature = self._speaker(controls, self._study.members(groups), "linear")
+        request = contrasts.Request(self._observed, self._weights, "linear", curves=False)
         return self._effect(feature, controls, self._plain_fitter(controls), request)
+
+    def _request(self, form: str, shaped: bool, rivals: float) -> contrasts.Request:
+        multiply = self._terms.multiply
+        return contrasts.Request(self._observed, self._weights, form, shaped, rivals, multiply)
+
+    @cached_property
+    def _weights(self) -> Vector:
+        """For a class, rows count so that it weighs as much as the rest. Quantiles then lie where
+        its chance moves, and not among the many rows where it is next to nil."""
+        if self._design.label is None:
+            return np.ones(self._design.n)
+        share = self._observed.mean()
+        return np.where(self._observed > 0, 1 - share, share)
 
     def _plain_fitter(self, controls: Controls) -> Fitter:
         adjuster = partial(plain_adjustment, controls, None)
         return partial(PartialFit, adjuster, self._model.dependence)
 
-    def _speaker(self, controls: Controls, members: list[int]) -> int:
-        """The member that adds most speaks for its family; a later one must add clearly more."""
+    def _speaker(self, controls: Controls, members: list[int], form: str) -> int:
+        """The member that speaks for its family is strong both beside the others and alone. A
+        later one must be clearly stronger."""
         if len(members) == 1:
             return members[0]
-        outcome = controls.residuals(self._design.values[OUTCOME])[0]
-        spans = (
-            directions(controls.residuals(self._terms.lines(one))) for one in members[:MOST_MEMBERS]
-        )
-        strengths = np.array([np.sum((span @ outcome) ** 2) for span in spans])
+        if form == "interaction" and (paired := [at for at in self._paired if at in members]):
+            return paired[0]
+        strengths = np.ones(len(members[:MOST_MEMBERS]))
+        for given in (controls, Controls(self._design, self._design.of_kind(Kind.GIVEN))):
+            outcome = given.residuals(self._design.values[OUTCOME])[0]
+            for at, member in enumerate(members[:MOST_MEMBERS]):
+                span = directions(given.residuals(self._terms.lines(member)))
+                strengths[at] *= np.sum((span @ outcome) ** 2)
         return members[int(np.argmax(strengths >= 0.999 * strengths.max()))]
 
     def _held_fixed(

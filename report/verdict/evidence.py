@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from report.results.verdict import Effect, Evidence
+from report.results.verdict import Effect, Evidence, Interaction
 from report.study.study import Study
 from report.verdict.decisions import Decision, settled_columns
 from report.verdict.design import Kind
+from report.verdict.division import Division
 from report.verdict.effects import Estimator
 
 MOST_EFFECTS, MOST_SHAPES = 60, 6
@@ -15,26 +16,44 @@ NOTABLE_OVERLAP = 0.1
 """The squared correlation from which another feature is named as a rival."""
 
 
-def describe(study: Study, decisions: list[Decision]) -> list[Evidence]:
-    confirmed = [group for one in decisions if one.status == "confirmed" for group in one.groups]
+def describe(
+    study: Study, decisions: list[Decision], division: Division
+) -> tuple[list[Evidence], list[Interaction]]:
+    """In the order of page one."""
+    decisions = sorted(decisions, key=lambda decision: _place(decision, division))
+    leaders = [one for one in decisions if one.status == "confirmed"]
+    confirmed = [group for one in leaders for group in one.groups]
     models = dict.fromkeys(decision.model for decision in decisions)
-    estimators = {model: Estimator(study, model, confirmed) for model in models}
-    features = []
+    estimators = {
+        model: Estimator(study, model, confirmed, division.paired(model)) for model in models
+    }
+    features: dict[tuple[int, ...], Evidence] = {}
     for rank, decision in enumerate(decisions):
         estimator, leading = estimators[decision.model], rank < MOST_EFFECTS
-        effect = joint = None
+        groups, effect, joint = decision.groups, None, None
         if decision.status == "confirmed":
             effect, joint = _effects(study, estimator, decision, rank < MOST_SHAPES, len(confirmed))
         elif decision.reason == "suggestive" and decision.test:
-            effect = estimator.rough_effect(decision.groups, decision.test.controls)
+            effect = estimator.rough_effect(groups, decision.test.controls)
         elif decision.reason == "entangled" and leading:
             # Beside its rivals the effect is undetermined, so it is given without them.
-            settled = settled_columns(decision.model, confirmed)
-            effect = estimator.rough_effect(decision.groups, settled)
-        features.append(
-            _evidence(study, decision, effect, joint, _others(decision) if leading else [])
-        )
-    return features
+            effect = estimator.rough_effect(groups, settled_columns(decision.model, confirmed))
+        found = _evidence(study, decision, effect, joint, _others(decision) if leading else [])
+        parts = {
+            "importance": division.importance.get(groups, 0.0),
+            "alone": division.alone.get(groups),
+            "restates": [features[one].columns[0] for one in division.restates.get(groups, ())],
+        }
+        features[groups] = found.model_copy(update=parts)
+    return list(features.values()), division.interactions(leaders[:MOST_SHAPES], estimators)
+
+
+def _place(decision: Decision, division: Division) -> tuple[int, float]:
+    """Within a status: by importance, or for those that restate others by what they explain
+    alone. The rest keep the order of their evidence."""
+    groups = decision.groups
+    size = division.alone[groups] if division.restates.get(groups) else 0
+    return decision.place()[0], -round(division.importance.get(groups, size), 9)
 
 
 def _effects(
@@ -80,7 +99,11 @@ def _evidence(
 def _others(decision: Decision) -> list[int]:
     """An interaction's partner, or the groups that this one overlaps most."""
     test, design = decision.test, decision.model.design
-    if test and test.partner is not None and decision.reason in ("interaction", "suggestive"):
+    if (
+        test
+        and test.partner is not None
+        and decision.reason in ("interaction", "family", "suggestive")
+    ):
         return [test.partner]
     if decision.reason not in ("entangled", "redundant"):
         return []

@@ -11,6 +11,8 @@ from report.verdict.design import OUTCOME, Design
 
 CLEARLY_BETTER = 2
 """In standard errors. Short of it the two fits agree, and a sum is the plainer."""
+LEAST_RATIO = 2
+"""Between high and low fitted means. Over a narrower range, as of a rating, a product is a sum."""
 RIDGE = 0.1
 """In rows. It keeps finite the fit of a level whose amounts are all zero."""
 
@@ -64,6 +66,8 @@ def if_multiplied(controls: Controls) -> Vector | None:
     if amounts.min() < -1e-9 or not _bends_upwards(controls):
         return None
     start = log_means(controls)
+    if np.ptp(np.quantile(start, [0.05, 0.95])) < np.log(LEAST_RATIO):
+        return None
     # Each fit is least squares under the weights 1 ÷ mean, so neither has an advantage.
     roots = np.exp(-start / 2)
     x = np.vstack([np.ones(design.n), design.values[controls.columns]]) * roots

@@ -29,6 +29,8 @@ class NuisanceModel:
 
     design: Design
     scope: Scope
+    outcome: int
+    """The column of `Target.y`."""
     weight: float
     """The outcome's share of the error rate."""
     dependence: Dependence
@@ -41,7 +43,6 @@ class NuisanceModel:
 def fit_nuisance_model(
     study: Study, rows: Index, scope: Scope, outcome: int, weight: float
 ) -> NuisanceModel:
-    """For one column of `Target.y`."""
     model = _model(build_design(study, rows, scope, outcome, lagged=False))
     if _may_have_lags(study, model.design) and _needs_lags(study, model):
         model = _model(build_design(study, rows, scope, outcome, lagged=True))
@@ -50,7 +51,7 @@ def fit_nuisance_model(
     if len(pairs := promising_pairs(design, factors, residuals)):
         model = _model(design.with_products(pairs))
     among = _dependence(study, scope, design.rows, residuals)
-    return NuisanceModel(model.design, scope, weight, among, model.columns, factors)
+    return NuisanceModel(model.design, scope, outcome, weight, among, model.columns, factors)
 
 
 def screen(controls: Controls, groups: int) -> Vector:

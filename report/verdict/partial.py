@@ -112,8 +112,7 @@ class PartialFit:
         moves = self._own[:, rows].T * self._other.mean(axis=1) - self._columns.mean(axis=1)
         unknowable = moves @ self._unknown * np.sqrt(self._design.n)
         if isinstance(self._adjusted, LinkedAdjustment):
-            each = [self._through_link(self._adjusted, row) for row in rows]
-            values, influence = (np.array(part) for part in zip(*each, strict=True))
+            values, influence = self._through_link(self._adjusted, rows)
         else:
             moves = moves * self._design.unit
             values, influence = moves @ self._slopes, moves @ self._inverse @ self._left
@@ -145,14 +144,15 @@ class PartialFit:
         leverage = np.einsum("ij,ij->j", extra, extra) + np.einsum("ij,ij->j", own, self._left)
         return np.asarray(self._errors / (1 - np.minimum(leverage, MOST_LEVERAGE)))
 
-    def _through_link(self, adjusted: LinkedAdjustment, row: int) -> tuple[float, Vector]:
-        n, shifts = self._design.n, self._own[:, row, None] * self._other - self._columns
+    def _through_link(self, adjusted: LinkedAdjustment, rows: Index) -> tuple[Vector, Matrix]:
+        n, own, slopes = self._design.n, self._own[:, rows].T, self._slopes * adjusted.unit
         predictor = adjusted.predictor(self._errors)
         now, slope_now = adjusted.mean_and_slope(predictor)
-        then, slope = adjusted.mean_and_slope(predictor + self._slopes @ shifts * adjusted.unit)
+        moved = predictor - slopes @ self._columns + own * slopes @ self._other
+        then, slope = adjusted.mean_and_slope(moved)
         # An error in any coefficient moves both means, by the slopes of the link's curve.
         gap = (slope - slope_now) / adjusted.roots / n
-        through_controls = gap - adjusted.residuals((gap / adjusted.roots)[None])[0]
-        gradient = shifts @ slope / n + self._left @ gap
-        influence = gradient @ self._inverse @ self._left + through_controls
-        return float(np.mean(then - now)), influence * adjusted.unit
+        through_controls = gap - adjusted.residuals(gap / adjusted.roots)
+        direct = (own * (slope @ self._other.T) - slope @ self._columns.T) / n
+        influence = (direct + gap @ self._left.T) @ self._inverse @ self._left + through_controls
+        return np.mean(then - now, axis=1), influence * adjusted.unit

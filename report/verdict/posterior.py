@@ -28,7 +28,7 @@ SLAB_VARIANCES = 4.0 ** np.arange(-2, 4)
 SELDOM = 0.004
 """Features that fewer of the sampled models hold are in no family."""
 SURE = 0.25
-"""A set is made smaller only while its doubt stays under this part of the error rate. Going to the
+"""A branch is trimmed only while its doubt stays under this part of the error rate. Going to the
 very bar would spend all of that rate on making it a little shorter."""
 
 
@@ -111,16 +111,14 @@ def likely_families(
 
 def _sampled_groups(study: Study, controls: Controls) -> Mask:
     """A row for each sampled model, marking the groups that it draws on."""
-    design, group_of = controls.design, np.empty(len(study.encoder.features), int)
-    for number, members in enumerate(study.groups):
-        group_of[members] = number
+    design = controls.design
     x = controls.residuals(unit_rows(design.terms))
     y = controls.residuals(design.values[OUTCOME])[0]
     held = np.zeros((CHAINS * (SWEEPS - BURN_IN), len(study.groups)), bool)
     if controls.spare > 2 and y @ y > 1e-10:
         chain, rng = Chain(x, y, controls.spare), np.random.default_rng(0)
         for at, terms in enumerate(terms for _ in range(CHAINS) for terms in chain.models(rng)):
-            held[at, group_of[study.encoder.owner[terms]]] = True
+            held[at, study.group_of[study.encoder.owner[terms]]] = True
     return held
 
 
@@ -130,7 +128,7 @@ def _doubt(held: Mask, groups: tuple[int, ...]) -> float:
 
 
 def _smallest(branch: Branch, held: Mask, level: float) -> list[tuple[int, ...]]:
-    if sure := [child for child in branch.children if _doubt(held, child.groups) <= SURE * level]:
+    if sure := [child for child in branch.children if _doubt(held, child.groups) <= level]:
         return [groups for child in sure for groups in _smallest(child, held, level)]
     kept, enough = branch.groups, max(_doubt(held, branch.groups), SURE * level)
     for group in sorted(kept, key=lambda group: held[:, group].sum()):

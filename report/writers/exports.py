@@ -23,7 +23,7 @@ def features_rows(results: Results) -> list[Sequence[object]]:
     header = ["feature", "verdict", "reason", "group", "direction", "from", "to", "effect"]
     header += ["effect_low", "effect_high", "effect_class", "share", "share_low", "share_high"]
     header += ["p", "q", *(f"{name}_{part}" for name in ran for part in ("selected", "frequency"))]
-    header += ["effect_is_joint", "scope"]
+    header += ["effect_is_joint", "scope", "importance", "alone"]
     rows: list[Sequence[object]] = [header]
     for evidence in results.verdict.features:
         group = evidence.columns[0] if len(evidence.columns) > 1 else None
@@ -33,7 +33,8 @@ def features_rows(results: Results) -> list[Sequence[object]]:
             for name, method in ran.items():
                 frequency = method.frequency.get(column, 0) if results.split.resamples else None
                 row += [int(column in selected[name]), frequency]
-            rows.append([*row, int(evidence.joint_effect is not None), evidence.scope])
+            row += [int(evidence.joint_effect is not None), evidence.scope]
+            rows.append([*row, evidence.importance, evidence.alone])
     return rows
 
 
@@ -46,6 +47,7 @@ def scores_rows(results: Results) -> list[Sequence[object]]:
         if scores
     ]
     metrics = list(dict.fromkeys(metric for *_, scores in parts for metric in scores))
+    metrics.sort(key=lambda metric: metric == "median_error")  # new columns go last
     rows = ([name, part, *map(scores.get, metrics)] for name, part, scores in parts)
     return [["model", "part", *metrics], *rows]
 
