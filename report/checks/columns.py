@@ -14,15 +14,24 @@ from report.study.overlap import NEAR_DUPLICATE
 from report.study.study import Study
 
 IDENTICAL = 0.9999
+FOLLOWS = 0.3
 MOST_GROUPS = 50
 
 
 def identifiers(study: Study) -> Iterator[Finding]:
     if names := study.layout.labels:
-        # A number that only counts the rows may yet be a measurement, such as a dose.
-        kinds = study.layout.kinds
-        routine = all(kinds[name] == "text" or IDENTIFIER.search(name) for name in names)
-        yield Finding(code="identifier", severity="note" if routine else "warning", columns=names)
+        doubtful = any(_may_measure(study, name) for name in names)
+        yield Finding(code="identifier", severity="warning" if doubtful else "note", columns=names)
+
+
+def _may_measure(study: Study, name: str) -> bool:
+    """A number that counts the rows may be a dose or a week, if the target follows it."""
+    if study.layout.kinds[name] != "number" or IDENTIFIER.search(name):
+        return False
+    rows = subsample(study.train, PREVIEW_ROWS)
+    values = np.nan_to_num(study.layout.frame[name].to_numpy()[rows])
+    with np.errstate(all="ignore"):
+        return bool(abs(np.corrcoef(values, study.target.values[rows])[0, 1]) > FOLLOWS)
 
 
 def people(study: Study) -> Iterator[Finding]:

@@ -12,7 +12,7 @@ WIDEST = 400
 MOST_IN_LEGEND = 3
 """More lines than this cannot be told apart by colour, so each is named at its end."""
 
-Scale = Literal["linear", "log", "percent", "years"]
+Scale = Literal["linear", "log", "percent", "years", "dates"]
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,10 @@ from report.document.sections.reproduce import reproduce
 
 def compose(context: Context) -> Document:
     t = context.t
-    title = t.output.title or plain(t("page.title"))
-    front, plan = page_one(context)
+    title = t.output.title or plain(
+        t("page.title", name=t.names.nearly_whole(context.results.data.target))
+    )
+    front, plan = page_one(context, title)
     return Document(
         title=title,
         masthead=Masthead(title, _details(context)),

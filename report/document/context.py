@@ -25,6 +25,7 @@ def context_of(results: Results, wording: Wording, screen: bool = True) -> Conte
         names_of(results, wording),
         target=results.data.target,
         classes=list(results.data.classes),
+        event=results.data.event,
         baseline=results.baseline.name,
         total=len(digest.variables),
     )

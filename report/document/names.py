@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import chain, takewhile
+from itertools import chain, pairwise, takewhile
 
 from report.document.ruler import text_width
 
@@ -13,7 +13,10 @@ UNSEEN = re.compile(
     "[\x00-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ufeff\ufffe\uffff]"
 )
 CELL_TEXT_SIZE = 10.2
-FEWEST_KEPT, MOST_KEPT = 4, 80
+FEW_LINES = 64
+"""In ems."""
+FEWEST_WORDS = 4
+FEWEST_KEPT, MOST_KEPT = 4, 160
 """The characters that are left of a name which has to be cut."""
 
 
@@ -33,6 +36,14 @@ class Names:
         whole = self.whole(name)
         return self.cut.get(whole) or visible(whole)
 
+    def is_question(self, name: str) -> bool:
+        """Whether it is a long run of words, as a survey's question is."""
+        return self.short(name) != visible(self.whole(name)) and len(name.split()) >= FEWEST_WORDS
+
+    def nearly_whole(self, name: str) -> str:
+        """For a place where it may take a few lines."""
+        return _elided(visible(self.whole(name)), FEW_LINES)
+
     def fitted(self, names: Iterable[str], width: float, size: float = CELL_TEXT_SIZE) -> list[str]:
         """Each name, cut to one line of `width` pixels."""
         whole = list(map(self.whole, names))
@@ -45,14 +56,46 @@ def visible(text: str) -> str:
 
 
 def shortened(names: Iterable[str], ems: float) -> dict[str, str]:
-    """Each name as it is, or with its middle left out so that it fits."""
-    short = {name: _elided(visible(name), ems) for name in names}
+    """Each name as it is; or cut to fit, keeping the words that set it apart."""
+    short = {name: visible(name) for name in names}
+    long = {name: shown.split(" ") for name, shown in short.items() if text_width(shown, 1) > ems}
+    heads = _shared_beginnings(long)
+    tails = _shared_beginnings({name: words[::-1] for name, words in long.items()})
+    for name, words in long.items():
+        short[name] = _elided(_around(words, heads[name], len(words) - tails[name], ems), ems)
     for group in _look_alikes(short):
         cut = (_elided(name, ems) for name in _to_first_difference(group))
         short.update(zip(group, cut, strict=True))
     for count, name in enumerate(chain.from_iterable(_look_alikes(short)), 1):
         short[name] = _elided(f"{short[name]} #{count}", ems)
     return short
+
+
+def _shared_beginnings(words: dict[str, list[str]]) -> dict[str, int]:
+    """How many of each name's first words another name starts with too."""
+    shared = dict.fromkeys(words, 0)
+    for pair in pairwise(sorted(words, key=words.__getitem__)):
+        alike = takewhile(
+            lambda two: two[0] == two[1], zip(*map(words.__getitem__, pair), strict=False)
+        )
+        count = len(list(alike))
+        shared.update({name: max(shared[name], count) for name in pair})
+    return shared
+
+
+def _around(words: list[str], start: int, end: int, ems: float) -> str:
+    """These words, and as many on either side as fit."""
+
+    def excerpt(start: int, end: int) -> str:
+        return "…" * (start > 0) + " ".join(words[start:end]) + "…" * (end < len(words))
+
+    if start >= end or len(words) < FEWEST_WORDS:
+        return " ".join(words)
+    while True:
+        wider = max(0, start - 1), min(len(words), end + 1)
+        if wider == (start, end) or text_width(excerpt(*wider), 1) > ems:
+            return excerpt(start, end)
+        start, end = wider
 
 
 def _look_alikes(short: dict[str, str]) -> list[list[str]]:
@@ -70,6 +113,14 @@ def _to_first_difference(group: list[str]) -> list[str]:
 
 
 def _elided(name: str, ems: float) -> str:
+    """Without its middle: whole words if it has enough, since a question ends with its subject."""
+    if text_width(name, 1) <= ems:
+        return name
+    words = name.split(" ")
+    for keep in range(min(len(words) - 1, MOST_KEPT), FEWEST_WORDS - 1, -1):
+        label = f"{' '.join(words[: keep // 3])} … {' '.join(words[keep // 3 - keep :])}"
+        if text_width(label, 1) <= ems:
+            return label
     label, keep = name, min(len(name), MOST_KEPT)
     while text_width(label, 1) > ems and keep > FEWEST_KEPT:
         keep -= 1

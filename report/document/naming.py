@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from report.document.names import Names, shortened
+from report.document.names import Names, shortened, visible
+from report.document.ruler import text_width
 from report.document.wording import Wording
 from report.results import Results
 from report.results.exhibits import Bars, group_label
 
-LONGEST_NAME = 17
+LONGEST_NAME, LONGEST_TARGET = 17, 24
 """In ems. Tables that list variables give the names whole."""
 OWN_LEVELS = ("(missing)", "(other)")
 
@@ -17,7 +18,12 @@ def names_of(results: Results, t: Wording) -> Names:
     translated |= _market_names(results, t)
     translated |= _group_labels(results, translated)
     whole = (translated.get(name, name) for name in _names_in(results))
-    return Names(translated, shortened(whole, LONGEST_NAME))
+    cut, target = shortened(whole, LONGEST_NAME), results.data.target
+    if target not in translated:
+        # The title gives it whole, and a sentence reads better without a scrap of it.
+        fits = text_width(target, 1) <= LONGEST_TARGET
+        cut[target] = visible(target) if fits else t("page.outcome").unescape()
+    return Names(translated, cut)
 
 
 def _market_names(results: Results, t: Wording) -> dict[str, str]:
@@ -58,6 +64,9 @@ def _names_in(results: Results) -> Iterator[str]:
     yield from results.data.classes
     for method in results.methods.values():
         yield from next(iter(method.by_class.values()), method.coefficients)
+    for pair in results.verdict.interactions:
+        levels = (*pair.at, *(side.level for side in pair.sides))
+        yield from (level for level in levels if isinstance(level, str))
     for evidence in results.verdict.features:
         if effect := evidence.effect:
             levels = (effect.start, effect.end, *(effect.shape.at if effect.shape else ()))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, timedelta
 
 MISSING = "–"
 LOCALES = {"en": "en_GB", "ko": "ko_KR"}
@@ -119,6 +119,11 @@ def day(value: date | str, lang: str, form: str = "long") -> str:
 
     when = date.fromisoformat(value[:10]) if isinstance(value, str) else value
     return format_date(when, form, locale=LOCALES[lang])
+
+
+def date_of(years: float) -> date:
+    """The day that a date variable's number stands for."""
+    return date(2000, 1, 1) + timedelta(days=round((years - 2000) * 365.2425))
 
 
 def plural(lang: str, count: float, one: str, other: str) -> str:

@@ -10,8 +10,13 @@ WASH = "#f3f5f7"
 
 # Dark, middling and pale, so that they stay apart in grey too.
 VERDICTS = {"confirmed": "#2b76b5", "uncertain": "#e3a42f", "no_evidence": "#c9ced6"}
+BANDS = VERDICTS | {"restating": "#9fc3e3"}
+BACKGROUND, DEEP = MIDDLE, "#17497a"
 UNCHOSEN = VERDICTS["no_evidence"]
-METHODS = ("#52647c", "#5545ad", "#17829c", "#1d7f5f", "#b9541a", "#767a1c", "#9c3f8e", "#a63d52")
+METHODS = (
+    *("#52647c", "#5545ad", "#17829c", "#1d7f5f", "#b9541a"),
+    *("#767a1c", "#9c3f8e", "#a63d52", "#7a5230"),
+)
 
 
 def tint(colour: str, strength: float) -> str:

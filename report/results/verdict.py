@@ -40,6 +40,8 @@ class Effect(Record):
     high: float
     relative: Number = None
     """Where effects multiply: the change as a share of the target's average at `start`."""
+    raw: tuple[float, float] | None = None
+    """For a number: the target's plain average up to `start`, and from `end` on."""
     outcome: str | None = None
     shape: Shape | None = None
     """Given for the leading confirmed features."""
@@ -203,7 +205,7 @@ class Verdict(Record):
     """Whether the previous row was allowed for, so that the evidence is about changes."""
     clusters: Clusters | None = None
     features: list[Evidence]
-    """Confirmed first, by importance; then uncertain, then the rest."""
+    """Confirmed first, by importance; then those that restate them, the uncertain and the rest."""
     interactions: list[Interaction] = []
     time: Time | None = None
     background: float = 0

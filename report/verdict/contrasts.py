@@ -10,6 +10,7 @@ import pandas as pd
 from report.linear.arrays import Index, Vector
 from report.results.exhibits import rounded
 from report.results.verdict import Shape
+from report.study.encoding import MISSING, OTHER
 from report.verdict.bins import cell_means
 from report.verdict.partial import Estimates, PartialFit
 
@@ -74,6 +75,9 @@ def of_values(fit: PartialFit, values: Vector, request: Request) -> Fields | Non
     fields = _interval(fit, change, rivals) | {"start": start, "end": end}
     if request.multiply:
         fields["relative"] = _relative(fit.at(ends).values, request)
+    tails = (values <= values[ends[0]], values >= values[ends[1]])
+    if direction != "curved" and min(map(np.sum, tails)) >= FEWEST_IN_LEVEL:
+        fields["raw"] = tuple(request.observed[tail].mean() for tail in tails)
     if request.form == "interaction":
         return fields | {"direction": "depends"}
     if course is not None and request.shaped:
@@ -114,18 +118,41 @@ def of_levels(fit: PartialFit, codes: Index, names: list[str], request: Request)
     if len(comparable) < 2:
         return None
     order = comparable[np.argsort(estimates.values[comparable], kind="stable")]
-    change = estimates.between(order[0], order[-1])
-    fields = _interval(fit, change, request.rivals * comb(len(order), 2))
+    levels, rivals = [names[code] for code in present[common]], request.rivals * comb(len(order), 2)
+    start, end = _two_levels(fit, estimates, order, levels, rivals)
+    fields = _interval(fit, estimates.between(start, end), rivals)
     if request.multiply:
-        fields["relative"] = _relative(estimates.values[order], request)
+        fields["relative"] = _relative(estimates.values[[start, end]], request)
     if len(order) > MOST_CHARTED_LEVELS:
         order = np.r_[order[: MOST_CHARTED_LEVELS // 2], order[-MOST_CHARTED_LEVELS // 2 :]]
-    shown = [names[code] for code in present[common[order]]]
+    shown = [levels[at] for at in order]
     if request.shaped:
         places = pd.Index(present[common[order]]).get_indexer(pd.Index(codes))
         shape = _shape(fit, estimates.take(order), shown, request.observed, places)
         fields["shape"] = shape.model_copy(update={"omitted": len(names) - len(shown)})
-    return fields | {"direction": "varies", "start": shown[0], "end": shown[-1]}
+    return fields | {"direction": "varies", "start": levels[start], "end": levels[end]}
+
+
+def _two_levels(
+    fit: PartialFit, estimates: Estimates, order: Index, levels: list[str], rivals: float
+) -> tuple[int, int]:
+    """The lowest and highest real level. Only if they differ by nothing clear, and gaps or pooled
+    levels do, are those set against the commonest real one."""
+
+    def is_clear(start: int, end: int) -> bool:
+        change = estimates.between(start, end)
+        return bool(abs(change.values[0]) > fit.margins(change, rivals)[0])
+
+    real = [at for at in order.tolist() if levels[at] not in (MISSING, OTHER)]
+    if not real:
+        return int(order[0]), int(order[-1])
+    if len(real) == len(order) or (len(real) > 1 and is_clear(real[0], real[-1])):
+        return real[0], real[-1]
+    gaps = np.abs(estimates.values - estimates.values[min(real)])
+    furthest = max((at for at in order.tolist() if at not in real), key=gaps.__getitem__)
+    if len(real) == 1 or is_clear(min(real), furthest):
+        return min(real), furthest
+    return real[0], real[-1]
 
 
 def _comparable(estimates: Estimates, counts: Index) -> Index:

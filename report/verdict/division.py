@@ -90,6 +90,12 @@ class Division:
         for model in models:
             y = unit_rows(study.target.observed(model.outcome)[rows])
             shown = context.calendar(study.layout, rows, y)
+            if model.design.lagged:
+                # A series that drifts seems to have seasons. True ones show in its changes too.
+                later, values = model.design.rows, study.target.observed(model.outcome)
+                changes = values[later] - values[study.layout.previous[later]]
+                real = {"trend", *context.calendar(study.layout, later, changes)}
+                shown = {name: pattern for name, pattern in shown.items() if name in real}
             for name, pattern in shown.items():
                 patterns[name] = patterns.get(name, 0) + self._weight(model) * _explained(
                     pattern, y

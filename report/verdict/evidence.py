@@ -49,11 +49,13 @@ def describe(
 
 
 def _place(decision: Decision, division: Division) -> tuple[int, float]:
-    """Within a status: by importance, or for those that restate others by what they explain
-    alone. The rest keep the order of their evidence."""
-    groups = decision.groups
-    size = division.alone[groups] if division.restates.get(groups) else 0
-    return decision.place()[0], -round(division.importance.get(groups, size), 9)
+    """The confirmed by importance; then those that restate them, by what they explain alone. The
+    rest keep the order of their evidence."""
+    if decision.status == "confirmed":
+        return 0, -round(division.importance[decision.groups], 9)
+    if division.restates.get(decision.groups):
+        return 1, -round(division.alone[decision.groups], 9)
+    return 2, 0
 
 
 def _effects(

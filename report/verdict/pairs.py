@@ -37,7 +37,7 @@ def find_pairs(
     study: Study, model: NuisanceModel, additive: Controls, features: list[int]
 ) -> list[Pair]:
     """Among `features`, which have the most important first. The strongest pair comes first."""
-    design, adjusted, half = model.design, Adjustment(additive), _half(model)
+    design, adjusted, half = model.design, Adjustment(additive), _half(study, model)
     bins = {
         at: binned(values_of(study, at, design.rows), is_category(study, at)) + 1
         for at in features[:MOST_FEATURES]
@@ -64,11 +64,11 @@ def is_clear(model: NuisanceModel, adjusted: Adjustment, pair: Pair, rivals: int
     return score(adjusted, model.dependence, pair.surface[None]).p * rivals < CLEARLY
 
 
-def _half(model: NuisanceModel) -> Mask:
+def _half(study: Study, model: NuisanceModel) -> Mask:
     """Half of the rows. Clusters stay whole, and so do stretches of a series."""
     n, dependence = model.design.n, model.dependence
     units = min(dependence.clusterings, key=np.max, default=np.arange(n))
-    if not dependence.clusterings and dependence.moments is not None:
+    if not dependence.clusterings and study.layout.ordered and dependence.moments is not None:
         units = dependence.moments * STRETCHES // (dependence.moments.max() + 1)
     return np.asarray(np.random.default_rng(0).permutation(units.max() + 1)[units] % 2 == 0)
 

@@ -19,7 +19,7 @@ from report.results.verdict import Effect, Evidence
 
 MOST_UNBROKEN_ROWS = 8
 MOST_PRINTED_MEMBERS = 4
-WIDTHS_WITH_EFFECTS, WIDTHS_WITHOUT = (23, 0, 19, 8.5, 19, 7), (36, 0, 7)
+WIDTHS_WITH_EFFECTS, WIDTHS_WITHOUT = (21, 0, 17, 8.5, 18, 7, 7), (36, 0, 7, 7)
 
 EffectCells = dict[str, list[Cell]]
 """By the first column of the evidence."""
@@ -40,7 +40,10 @@ def evidence_table(context: Context, shown: list[Evidence]) -> Figure:
     )
     notes: tuple[Paragraph, ...] = (
         *note(() if context.screen else _key(context), left_out),
-        *note(t("features.evidence.note", lagged=verdict.lagged) if effects else ""),
+        *note(
+            t("features.evidence.note", lagged=verdict.lagged) if effects else "",
+            t("features.evidence.own"),
+        ),
     )
     return Figure(title, (table, *notes), may_break=len(shown) > MOST_UNBROKEN_ROWS)
 
@@ -67,7 +70,7 @@ def _effect_cells(context: Context, shown: list[Evidence]) -> tuple[EffectCells,
 
 def _contrast(context: Context, effect: Effect) -> Text:
     t, outcome = context.t, sentences.outcome_to_name(context, effect)
-    ends = sentences.two_values(context, effect, effect.start, effect.end)
+    ends = sentences.two_values(context, effect.column, effect.start, effect.end)
     return (
         joined(" → ", map(t.name, ends)),
         t("effect.joint") if effect.joint else "",
@@ -84,7 +87,7 @@ def _head(context: Context, effects: EffectCells, unit: str) -> Row:
     if effects:
         cells.append(Cell(t("column.across"), "text"))
         cells += [Cell((t("column.effect"), unit)), Cell(t("column.interval"))]
-    return heading_row(*cells, "q")
+    return heading_row(*cells, t("column.own"), "q")
 
 
 def _row(context: Context, evidence: Evidence, effects: EffectCells) -> Row:
@@ -100,7 +103,7 @@ def _row(context: Context, evidence: Evidence, effects: EffectCells) -> Row:
         cells += [Cell(reason, "text"), Cell(""), Cell(""), Cell("")]
     else:
         cells.append(Cell(reason, "text", span=4))
-    return row(*cells, numbers.probability(evidence.q))
+    return row(*cells, numbers.share(evidence.share), numbers.probability(evidence.q))
 
 
 def _key(context: Context) -> Text:

@@ -10,6 +10,8 @@ from report.results import Scored
 
 PARTS = ("train", "cv", "test")
 NAMES_WIDTH = 18.5
+UNLISTED = ("median_error",)
+"""Page one and scores.csv have it, and the table has no room."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ def _columns(models: list[Scored]) -> list[ScoreColumn]:
         _column(models, part, metric)
         for part in PARTS
         for metric in dict.fromkeys(metric for model in models for metric in getattr(model, part))
+        if metric not in UNLISTED
     ]
 
 

@@ -9,7 +9,7 @@ from report.results.verdict import Evidence
 MOST_ON_SCREEN, MOST_PRINTED = 300, 16
 NAMED_IN_TITLE = 5
 """So many of the variables that every method keeps get a row, whatever their verdict."""
-NAMES_WIDTH = 24
+NAMES_WIDTH = 20
 SHADES = 4
 
 
@@ -32,7 +32,11 @@ def selections(context: Context, leading: list[Evidence]) -> Figure:
     )
     resamples = context.results.split.resamples
     small_print = note(
-        t("features.matrix.note", resamples=resamples, forest="forest" in kept),
+        t(
+            "features.matrix.note",
+            resamples=resamples,
+            forest=bool({"forest", "boosting"} & kept.keys()),
+        ),
         t("page.left_out", count=len(digest.status) - len(shown), file="features.csv"),
     )
     title = t("features.matrix.title", unanimous=unanimous, ran=len(kept))

@@ -14,16 +14,16 @@ from report.document.blocks import (
     KeyFigures,
     Panels,
     Paragraph,
+    Row,
     Table,
     Text,
 )
-from report.document.charts import Chart
-from report.document.figures.shapes import LEVEL_HEIGHT
+from report.document.charts import LABEL_SIZE, Chart
 from report.document.ruler import text_lines
 
 ROOM = {"A4": 892, "Letter": 826}
 """Between the masthead and the contents."""
-SHAPE_CHART = 100
+SHAPE_CHART = 112
 """The least height of an effect's chart."""
 
 
@@ -43,7 +43,9 @@ class TextStyle:
 BOXED = TextStyle(11.2, 16, margins=15, padding=22)
 NOTE = TextStyle(9.6, 14, margins=6)
 KEY_FIGURE = TextStyle(10, 13.5, margins=58, padding=15)
-PANEL_TITLE = TextStyle(10.8, 14, margins=7)
+TITLE = TextStyle(14, 19.7, padding=170)
+CAPTION = TextStyle(11.9, 15, margins=17)
+PANEL_TITLE = TextStyle(11.1, 14, margins=13)
 HEADINGS = {1: TextStyle(26, 30.3, margins=24), 2: TextStyle(17.6, 21, margins=46)}
 PARAGRAPHS = {
     "lede": TextStyle(13.6, 19.7, margins=7),
@@ -52,20 +54,22 @@ PARAGRAPHS = {
     "warning": BOXED,
     "remark": BOXED,
     "note": NOTE,
+    "axis": TextStyle(9.4, 12.2, margins=2),
     "": BOXED,
 }
-TABLES = {"quotes": (21, 17.5), "track": (36, 21)}
+TABLES = {"quotes": (21, 17.5), "track": (36, 21), "compact": (20, 15)}
+HEAD_TEXT = TextStyle(9.5, 12, margins=8, padding=8)
 """Of the head, and of each row."""
 AXIS_TITLE = 13
+NARROWEST_COLUMN = 0.28
 
 
 def height(blocks: Iterable[Block], width: float = PAGE_WIDTH) -> float:
     return sum(_height(block, width) for block in blocks)
 
 
-def shapes(levels: int) -> float:
-    """A row of effects, with its titles and note. A category takes a line for each level."""
-    return 100 + max(SHAPE_CHART + 10, LEVEL_HEIGHT * levels)
+def room(paper: str, title: str) -> float:
+    return ROOM[paper] + TITLE.line - TITLE.height(title)
 
 
 def gains(methods: int) -> float:
@@ -85,12 +89,19 @@ def _height(block: Block, width: float) -> float:
             return max(KEY_FIGURE.height(label, each) for _, label in block.figures)
         case Table():
             head, row = TABLES[block.style]
+            if block.style == "compact":
+                head = max((_head_height(one, width) for one in block.head), default=0)
             return head + row * len(block.rows)
         case Chart():
-            return block.height + AXIS_TITLE * (bool(block.x.title) + bool(block.y.title))
-        case Panels():
-            return max(
-                PANEL_TITLE.height(panel.title, panel.width) + height(panel.blocks, panel.width)
-                for panel in block.panels
+            return block.height + AXIS_TITLE * sum(
+                text_lines(axis.title, LABEL_SIZE, block.width) for axis in (block.x, block.y)
             )
+        case Panels():
+            titles = max(PANEL_TITLE.height(panel.title, panel.width) for panel in block.panels)
+            return titles + max(height(panel.blocks, panel.width) for panel in block.panels)
     raise TypeError(f"The height of a {type(block).__name__} on page one is not known.")
+
+
+def _head_height(head: Row, width: float) -> float:
+    texts = (cell.content for cell in head.cells if isinstance(cell.content, str))
+    return max(HEAD_TEXT.height(text, width * NARROWEST_COLUMN) for text in texts)

@@ -7,6 +7,7 @@ from markupsafe import Markup
 from report.document import numbers, sentences
 from report.document.blocks import Block, Box, Heading, KeyFigures, Paragraph, Strong, Text, spaced
 from report.document.context import Context
+from report.document.digest import NOTABLE_TIME
 from report.results import MethodResult
 
 
@@ -17,13 +18,15 @@ def opening(context: Context) -> Iterator[Block]:
         yield Paragraph(evidence, "lead-in")
     else:
         yield Heading(headline, 1)
-        yield Paragraph(spaced(evidence, sentences.prediction(context)), "lede")
+        yield Paragraph(spaced(evidence, _time(context), _prediction(context)), "lede")
         yield KeyFigures(tuple(_key_figures(context)))
     for warning in context.digest.warnings:
         # Those about prices stand higher on the page, under the forecast.
         if warning.code != "prices":
             title = Strong(sentences.finding(context, warning, "title"))
             yield Paragraph(spaced(title, sentences.finding(context, warning, "text")), "warning")
+    if dominant := context.digest.dominant:
+        yield Paragraph(context.t("answer.dominant", columns=dominant.columns), "remark")
     notes = (context.t.output.notes or "").replace("\r", "").split("\n\n")
     if paragraphs := tuple(Paragraph(" ".join(text.split())) for text in notes if text):
         yield Box(paragraphs, "remark")
@@ -56,18 +59,39 @@ def _evidence(context: Context) -> Markup:
     )
 
 
+def _time(context: Context) -> Text:
+    time = context.results.verdict.time
+    if not time or time.alone < NOTABLE_TIME:
+        return ""
+    return context.t("answer.time", alone=time.alone, patterns=time.patterns)
+
+
+def _prediction(context: Context) -> Text:
+    """Where a model works, the key figures say how well. The words then say how little it needs."""
+    verdict = context.results.verdict
+    if not verdict.enough or not verdict.enough.columns:
+        return sentences.prediction(context)
+    few = context.t("answer.enough", columns=verdict.enough.columns, share=verdict.enough.share)
+    cost = verdict.equation.versus_recommended if verdict.equation else None
+    return spaced(few, context.t("answer.equation", gain=cost.gain) if cost and cost.worse else "")
+
+
 def _key_figures(context: Context) -> Iterator[tuple[Text, Text]]:
     digest, t, counts = context.digest, context.t, _counts(context)
     yield t("answer.figure.of", **counts), t("answer.figure.confirmed", **counts)
     if digest.featured is None:
         return
     model = digest.ran[digest.featured]
+    if digest.lift and context.results.verdict.beats_baseline:
+        yield t("answer.figure.lift", **digest.lift), t("answer.figure.lift_label", **digest.lift)
     if (gain := model.versus_baseline) and gain.gain is not None:
         yield (
             t("answer.figure.gain", promise=digest.promise, **dict(gain)),
             t("answer.figure.gain_label", chosen=digest.recommends_model, **dict(gain)),
         )
-    yield _plain_score(context, model)
+    # Beside a rare class, always guessing the other is nearly always right.
+    if not digest.has_rare_class:
+        yield _plain_score(context, model)
 
 
 def _plain_score(context: Context, model: MethodResult) -> tuple[Text, Text]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from report.document.leaders import ByStatus, in_order
 
-CONFIRMED_BEFORE_CHARTS = 6
+CONFIRMED_BEFORE_CHARTS = 4
 """No chart may push one of this many leading confirmed variables off the page."""
 ROOMY_PADDING = 4.5
 """What a row of the table grows by where the page has room to spare."""

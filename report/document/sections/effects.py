@@ -9,7 +9,7 @@ from report.document.figures.shapes import shapes
 
 def effects(context: Context, shown_before: int) -> Iterator[Block]:
     digest = context.digest
-    if left := digest.shaped[shown_before:]:
-        counts = {"shown": len(digest.shaped), "confirmed": len(digest.confirmed)}
+    if left := digest.charted[shown_before:]:
+        counts = {"shown": len(digest.charted), "confirmed": len(digest.confirmed)}
         yield Paragraph(context.t("effects.intro", earlier=shown_before, **counts), "lead-in")
         yield from shapes(context, left)

@@ -25,6 +25,8 @@ from report.document.blocks import (
 from report.document.context import Context
 from report.document.figures.exhibits import exhibits
 from report.results import MethodResult
+from report.results.exhibits import Curves, line
+from report.results.verdict import Enough
 
 LEADING_TERMS, MOST_TERMS = 12, 14
 """An equation of over `MOST_TERMS` is cut to its leading ones."""
@@ -43,7 +45,28 @@ def model(context: Context) -> Iterator[Block]:
         yield Paragraph(t("model.baseline", ran=len(digest.ran), shown=results.diagnostics))
     auc = digest.unseen(chosen or results.baseline).get("auc")
     colour = digest.colours[results.verdict.recommended] if chosen else palette.SOFT
-    yield from exhibits(replace(context, t=t.knowing(auc=auc)), results.diagnostics, colour)
+    enough = results.verdict.enough
+    shown = [_enough_chart(enough), *results.diagnostics] if enough else results.diagnostics
+    yield from exhibits(replace(context, t=t.knowing(auc=auc)), shown, colour)
+
+
+def _enough_chart(enough: Enough) -> Curves:
+    ends = [0, enough.sizes[-1]]
+    with_all = line("with_all", ends, [enough.error_with_all] * 2).model_copy(
+        update={"dashed": True}
+    )
+    count = len(enough.columns)
+    return Curves(
+        key="enough",
+        facts={
+            "count": count,
+            "tried": ends[1],
+            "share": enough.share,
+            "by_trees": enough.by_trees,
+        },
+        panels={"": [line("with_leading", enough.sizes, enough.errors), with_all]},
+        chosen_x=count or None,
+    )
 
 
 def _why(context: Context, chosen: MethodResult) -> Text:
@@ -59,6 +82,7 @@ def _why(context: Context, chosen: MethodResult) -> Text:
     return spaced(
         choice,
         t("model.cost", **dict(cost)) if cost and cost.gain is not None else "",
+        sentences.equation(context),
         "" if verdict.beats_baseline else t("model.unproven"),
     )
 

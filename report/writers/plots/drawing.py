@@ -68,7 +68,7 @@ def _x_ticks(chart: Chart, lang: str) -> Ticks:
 
 def _y_ticks(chart: Chart, lang: str) -> Ticks:
     values = [y for line in chart.lines for y in chain(line.y, *line.band) if y is not None]
-    if 0 < min(values) < max(values) / NEAR_ZERO:
+    if values and 0 < min(values) < max(values) / NEAR_ZERO:
         values.append(0)
     return ticks_for([*values, *chart.y.reaches], chart.y.scale, lang, MARGIN)
 

@@ -77,7 +77,9 @@ def _log_ticks(low: float, high: float) -> Ticks:
 def _label(value: float, step: float, scale: Scale, lang: str) -> str:
     if not value:
         return "0"
-    if scale == "years":
+    if scale == "dates" and step < 1:
+        return numbers.date_of(value).isoformat()[: 7 if step >= 0.1 else 10]
+    if scale in ("years", "dates"):
         return numbers.brief(value, 5, years=True)
     if not 1e-5 <= step < 1e14:
         return numbers.brief(value, 2 + math.ceil(math.log10(abs(value) / step)))

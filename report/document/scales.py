@@ -1,0 +1,56 @@
+"""The order of a category's levels, where they are a rating scale or ranges of a number."""
+
+import re
+from collections.abc import Sequence
+
+from report.labels import folded
+
+_STEMS = {
+    -2: r"never|none|not at all|terrible|awful|worst|전혀",
+    -1: r"dis(agree|satisf|like|approve)|un(satisf|likely|important|happy|helpful)|\bnot\b|poor|bad"
+    r"|\blow|difficult|rarely|seldom|oppose|worse|small|불만|않|아니|반대|나쁨|낮|거의 없",
+    0: r"neither|neutral|undecided|average|\bfair$|medium|middle|^moderate$|\bok|sometimes|same"
+    r"|occasionally|보통|중립|중간|가끔",
+    1: r"agree|satisf|like|approve|important|happy|helpful|good|high|easy|often|frequently|support"
+    r"|better|large|usually|만족|그렇다|동의|찬성|좋|높|자주",
+    2: r"always|excellent|outstanding|best|항상",
+}
+_TRIED_IN_TURN = (0, -2, -1, 2, 1)
+"""A denial holds the word that it denies, and "neither" holds both."""
+_STRENGTHS = {
+    r"extremely|completely|totally|entirely": 1.8,
+    r"strongly|very|highly|much|매우|아주": 1.5,
+    r"slightly|a little|약간|조금": 0.3,
+    r"somewhat|fairly|moderately|tend to|다소|대체로|별로": 0.6,
+}
+_NUMBER = re.compile(
+    r"(?P<below><|≤|under|less than|below|up to)?\W{0,2}?(?P<value>\d[\d,]*\.?\d*)"
+)
+_NO_ANSWER = re.compile(
+    r"\((missing|other)\)$|don.?t know|not sure|prefer not|n/a|applicable|모름|무응답"
+)
+
+
+def scale_order(levels: Sequence[str]) -> list[int] | None:
+    """Their places from the lowest up, with non-answers last; None if they are no scale."""
+    texts = list(map(folded, levels))
+    answers = [at for at, text in enumerate(texts) if not _NO_ANSWER.search(text)]
+    for read in (_leading_number, _rating):
+        values = {at: value for at in answers if (value := read(texts[at])) is not None}
+        if len(set(values.values())) == len(answers) > 1:
+            rest = [at for at in range(len(levels)) if at not in values]
+            return sorted(answers, key=values.__getitem__) + rest
+    return None
+
+
+def _leading_number(text: str) -> float | None:
+    found = _NUMBER.match(re.sub(r"^(over|above|more than|[>≥]=?) ?", "", text))
+    return float(found["value"].replace(",", "")) - 1e-6 * bool(found["below"]) if found else None
+
+
+def _rating(text: str) -> float | None:
+    stem = next((value for value in _TRIED_IN_TURN if re.search(_STEMS[value], text)), None)
+    strength = next((size for words, size in _STRENGTHS.items() if re.search(words, text)), 1)
+    if stem == -1 and re.search(r"\bnot (very|so|too)\b", text):
+        return -0.5
+    return None if stem is None else stem * strength
