@@ -25,6 +25,8 @@ bench: .venv/installed-dev pango
 calibrate: .venv/installed-dev
 	$(BIN)/python -m benchmarks.calibration
 	$(BIN)/python -m benchmarks.plasmodes
+	$(BIN)/python -m benchmarks.peers
+	$(BIN)/python -m benchmarks.boosting
 	$(BIN)/python -m benchmarks.coverage ../shared/data/prices
 	$(BIN)/python -m benchmarks.forest
 

@@ -101,5 +101,5 @@ def _folds(study: Study) -> list[int]:
 
 def _ranking(sample: Sample, model: Selection) -> Iterator[int]:
     if isinstance(model, BoostedTrees):
-        return iter(strongest_first(model.gain).tolist())
+        return map(int, strongest_first(model.gain))
     return forward_selection(sample)

@@ -15,7 +15,7 @@ UNSEEN = re.compile(
 CELL_TEXT_SIZE = 10.2
 FEW_LINES = 64
 """In ems."""
-FEWEST_WORDS = 4
+FEWEST_WORDS, FEWEST_LETTERS = 4, 5
 FEWEST_KEPT, MOST_KEPT = 4, 160
 """The characters that are left of a name which has to be cut."""
 
@@ -36,10 +36,6 @@ class Names:
         whole = self.whole(name)
         return self.cut.get(whole) or visible(whole)
 
-    def is_question(self, name: str) -> bool:
-        """Whether it is a long run of words, as a survey's question is."""
-        return self.short(name) != visible(self.whole(name)) and len(name.split()) >= FEWEST_WORDS
-
     def nearly_whole(self, name: str) -> str:
         """For a place where it may take a few lines."""
         return _elided(visible(self.whole(name)), FEW_LINES)
@@ -49,6 +45,13 @@ class Names:
         whole = list(map(self.whole, names))
         short = shortened(whole, width / size)
         return [short[name] for name in whole]
+
+
+def is_sentence(name: str) -> bool:
+    """As a survey's question or statement is."""
+    words = name.split()
+    plain_words = any(word.isalpha() and word == word.lower() for word in words)
+    return len(words) >= FEWEST_WORDS and plain_words
 
 
 def visible(text: str) -> str:
@@ -62,7 +65,7 @@ def shortened(names: Iterable[str], ems: float) -> dict[str, str]:
     heads = _shared_beginnings(long)
     tails = _shared_beginnings({name: words[::-1] for name, words in long.items()})
     for name, words in long.items():
-        short[name] = _elided(_around(words, heads[name], len(words) - tails[name], ems), ems)
+        short[name] = _elided(_excerpt(words, heads[name], len(words) - tails[name]), ems)
     for group in _look_alikes(short):
         cut = (_elided(name, ems) for name in _to_first_difference(group))
         short.update(zip(group, cut, strict=True))
@@ -83,19 +86,13 @@ def _shared_beginnings(words: dict[str, list[str]]) -> dict[str, int]:
     return shared
 
 
-def _around(words: list[str], start: int, end: int, ems: float) -> str:
-    """These words, and as many on either side as fit."""
-
-    def excerpt(start: int, end: int) -> str:
-        return "…" * (start > 0) + " ".join(words[start:end]) + "…" * (end < len(words))
-
+def _excerpt(words: list[str], start: int, end: int) -> str:
+    """These words; with their neighbours, where they are too few letters to mean anything."""
     if start >= end or len(words) < FEWEST_WORDS:
         return " ".join(words)
-    while True:
-        wider = max(0, start - 1), min(len(words), end + 1)
-        if wider == (start, end) or text_width(excerpt(*wider), 1) > ems:
-            return excerpt(start, end)
-        start, end = wider
+    while len("".join(words[start:end])) < FEWEST_LETTERS and end - start < len(words):
+        start, end = max(0, start - 1), min(len(words), end + 1)
+    return "…" * (start > 0) + " ".join(words[start:end]) + "…" * (end < len(words))
 
 
 def _look_alikes(short: dict[str, str]) -> list[list[str]]:

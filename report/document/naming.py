@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from report.document.names import Names, shortened, visible
+from report.document.names import Names, is_sentence, shortened, visible
 from report.document.ruler import text_width
 from report.document.wording import Wording
 from report.results import Results
@@ -19,7 +19,10 @@ def names_of(results: Results, t: Wording) -> Names:
     translated |= _group_labels(results, translated)
     whole = (translated.get(name, name) for name in _names_in(results))
     cut, target = shortened(whole, LONGEST_NAME), results.data.target
-    if target not in translated:
+    for column in results.data.columns:
+        if is_sentence(column.name) and column.name not in translated:
+            cut[column.name] = t("page.quoted", words=cut[column.name]).unescape()
+    if target not in translated and text_width(target, 1) > LONGEST_NAME:
         # The title gives it whole, and a sentence reads better without a scrap of it.
         fits = text_width(target, 1) <= LONGEST_TARGET
         cut[target] = visible(target) if fits else t("page.outcome").unescape()

@@ -123,7 +123,10 @@ def _grow(
     fitted, watched = (every.subset(np.flatnonzero(part).tolist()) for part in (~held, held))
 
     history: dict[str, dict[str, list[float]]] = {}
-    watch = [lightgbm.early_stopping(PATIENCE, verbose=False), lightgbm.record_evaluation(history)]
+    watch: list[Any] = [
+        lightgbm.early_stopping(PATIENCE, verbose=False),
+        lightgbm.record_evaluation(history),
+    ]
     booster = lightgbm.train(options, fitted, method.most_trees, [watched], callbacks=watch)
     (losses,), trees = history["valid_0"].values(), booster.best_iteration
     if refit:
@@ -139,6 +142,8 @@ def _options(sample: Sample, method: Boosting, rows: int) -> dict[str, Any]:
         "num_leaves": method.leaves,
         "min_data_in_leaf": fewest,
         "min_data_per_group": fewest,
+        "cat_smooth": fewest / 2,
+        "cat_l2": fewest / 2,
         "max_bin": int(np.clip(2 * isqrt(rows), 15, 255)),
         "min_data_in_bin": 1,
         "lambda_l2": 1,

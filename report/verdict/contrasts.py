@@ -20,6 +20,7 @@ FEWEST_IN_LEVEL, RAREST_LEVEL = 5, 0.01
 MOST_WHOLE_LEVELS, ROWS_PER_WHOLE_LEVEL = 31, 15
 """A number with so few, well-filled values, such as the hour, gets an estimate for each."""
 GRID = np.linspace(0.05, 0.95, 19)
+FEWEST_RAW_POINTS, ROWS_A_RAW_POINT = 4, 100
 SETBACK = 0.3
 """A curve turns if it goes back by more than this share of its range."""
 
@@ -81,7 +82,7 @@ def of_values(fit: PartialFit, values: Vector, request: Request) -> Fields | Non
     if request.form == "interaction":
         return fields | {"direction": "depends"}
     if course is not None and request.shaped:
-        at, nearest = _tidy(values[grid], np.ptp(values[ends])), _nearest(values, values[grid])
+        at, nearest = _tidy(values[grid], np.ptp(values[ends])), _raw_points(values, values[grid])
         fields["shape"] = _shape(fit, course, at, request.observed, nearest)
     return fields | {"direction": direction}
 
@@ -185,6 +186,15 @@ def _shape(fit: PartialFit, course: Estimates, at: Any, observed: Vector, points
         average=float(observed.mean()),
         raw=[*rounded(cell_means(points, observed, len(at), FEWEST_IN_LEVEL))],
     )
+
+
+def _raw_points(values: Vector, grid: Vector) -> Index:
+    """For plain averages, each value's point of the grid. A small table uses only some points."""
+    count = max(FEWEST_RAW_POINTS, len(values) // ROWS_A_RAW_POINT)
+    if count >= len(grid) or len(whole_levels(values)):
+        return _nearest(values, grid)
+    used = ((np.arange(count) + 0.5) * len(grid) / count).astype(int)
+    return np.asarray(np.append(used, -1)[_nearest(values, grid[used])])
 
 
 def _nearest(values: Vector, grid: Vector) -> Index:

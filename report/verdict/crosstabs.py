@@ -53,7 +53,7 @@ def cross(
         low, high = values[by][inside].min(), values[by][inside].max()
         levels = study.encoder.level_names.get(names[by])
         return Side(
-            level=levels[int(low)] if levels else tuple(rounded([low, high])),
+            level=levels[int(low)] if levels else (float(low), float(high)),
             means=[*rounded(means[number, both])],
             step=None
             if cut is None
@@ -120,9 +120,8 @@ def _map(east: Vector, north: Vector, y: Vector) -> Map | None:
     count = min(MOST_MAP_CELLS, isqrt(int(known.sum()) // FEWEST_IN_CELL))
     if count < 4:
         return None
-    edges = [
-        np.linspace(*np.quantile(one[known], [0.005, 0.995]), count + 1) for one in (north, east)
-    ]
+    ranges = (np.quantile(one[known], [0.005, 0.995]) for one in (north, east))
+    edges = [np.linspace(low, high, count + 1) for low, high in ranges]
     sizes, sums = (
         np.histogram2d(north[known], east[known], edges, weights=weights)[0]
         for weights in (None, y[known])

@@ -121,7 +121,7 @@ class Estimator:
         if self._design.label is None:
             return np.ones(self._design.n)
         share = self._observed.mean()
-        return np.where(self._observed > 0, 1 - share, share)
+        return np.asarray(np.where(self._observed > 0, 1 - share, share))
 
     def _plain_fitter(self, controls: Controls) -> Fitter:
         adjuster = partial(plain_adjustment, controls, None)

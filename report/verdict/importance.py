@@ -118,7 +118,7 @@ class Importance:
         controls.extend(OUTCOME, (design.kind == Kind.PRODUCT) & self._owned, MOST_PRODUCTS)
         # The fit leaves out columns that others determine, but each must have its turn to be first.
         columns = np.union1d(controls.columns, self._plain_columns)
-        return columns[design.kind[columns] != Kind.GIVEN]
+        return np.asarray(columns[design.kind[columns] != Kind.GIVEN])
 
     @cached_property
     def _owned(self) -> Mask:

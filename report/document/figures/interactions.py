@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from itertools import pairwise
+from typing import Any
 
 from markupsafe import Markup
 
@@ -65,14 +66,14 @@ def _finding(context: Context, pair: Interaction) -> Markup:
         ]
         cut = sentences.value(context, pair.column, pair.cut)
         return t("interaction.step", column=pair.column, cut=cut, steps=steps, **names)
-    known = [
+    known: list[tuple[Any, float, float]] = [
         (at, first, second)
         for at, first, second in zip(pair.at, one.means, other.means, strict=True)
         if first is not None and second is not None
     ]
     at, *means = max(known, key=lambda point: abs(point[1] - point[2]))
     place = t.name(at) if isinstance(at, str) else sentences.value(context, pair.column, at)
-    texts = sentences.averages(means, pair.outcome)  # type: ignore[arg-type]
+    texts = sentences.averages(means, pair.outcome)
     return t("interaction.gap", column=pair.column, at=place, means=texts, **names)
 
 

@@ -57,7 +57,11 @@ PARAGRAPHS = {
     "axis": TextStyle(9.4, 12.2, margins=2),
     "": BOXED,
 }
-TABLES = {"quotes": (21, 17.5), "track": (36, 21), "compact": (20, 15)}
+TABLES: dict[str, tuple[float, float]] = {
+    "quotes": (21, 17.5),
+    "track": (36, 21),
+    "compact": (20, 15),
+}
 HEAD_TEXT = TextStyle(9.5, 12, margins=8, padding=8)
 """Of the head, and of each row."""
 AXIS_TITLE = 13

@@ -20,6 +20,7 @@ from report.document.blocks import (
 )
 from report.document.context import Context
 from report.document.leaders import ByStatus, in_order
+from report.document.names import is_sentence
 from report.document.page_one import heights
 from report.document.page_one.gauges import Cells, OwnShares, Part, Waterfall
 from report.document.ruler import text_lines
@@ -46,7 +47,7 @@ class VerdictTable:
         )
         self._has_effects = bool(self._digest.confirmed) or self._each_alone
         leading = (evidence.columns[0] for evidence in context.results.verdict.features[:3])
-        self._asks = any(map(self._t.names.is_question, leading))
+        self._asks = any(map(is_sentence, leading))
         self._widths = WIDTHS_FOR_QUESTIONS if self._asks else WIDTHS
         self._title, self._note = self._headline(), self._small_print()
         self._comments: dict[str, Markup] = {}
