@@ -44,14 +44,14 @@ $(BIN)/python:
 	$(PIP) -e ".[dev]"
 	touch $@
 
-# WeasyPrint needs Pango, which pip cannot install.
+# WeasyPrint needs Pango and LightGBM needs OpenMP, which pip cannot install.
 pango: .venv/installed
-	@$(BIN)/python -c "import weasyprint" >/dev/null 2>&1 || { \
+	@$(BIN)/python -c "import weasyprint, lightgbm" >/dev/null 2>&1 || { \
 	  sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); \
 	  if command -v apt-get >/dev/null; then $$sudo apt-get update -qq && \
-	    $$sudo apt-get install -y -qq libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0; \
-	  elif command -v dnf >/dev/null; then $$sudo dnf install -y pango; \
+	    $$sudo apt-get install -y -qq libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 libgomp1; \
+	  elif command -v dnf >/dev/null; then $$sudo dnf install -y pango libgomp; \
 	  elif command -v pacman >/dev/null; then $$sudo pacman -S --noconfirm pango; \
-	  elif command -v brew >/dev/null; then brew install pango; \
+	  elif command -v brew >/dev/null; then brew install pango libomp; \
 	  else echo "Install Pango with your system's package manager, then run make again."; exit 1; \
 	  fi; }

@@ -10,8 +10,9 @@ import report
 from report.cli import execute
 from report.config.reading import ReadOptions
 from report.tables import read_table
-from tests.documents import pdf_pages
+from tests.documents import page_text, pdf_pages
 from tests.market_support import cache_home, own_cache  # noqa: F401
+from tests.tables import quick
 
 
 @pytest.fixture
@@ -107,3 +108,40 @@ def test_repeat_customers_are_not_named(data, tmp_path):
         content = path.read_bytes()
         text = "".join(pdf_pages(content)) if path.suffix == ".pdf" else content.decode()
         assert not re.search(r"example\.com|rare condition|patient \d", text), path.name
+
+
+def first_page(data, file, target, **options):
+    results = quick(data / "failing" / file, target)
+    return results, page_text(results, sections=["effects"], **options)
+
+
+def test_a_birth_date_leads(data):
+    results, text = first_page(data, "birth_date.csv", "cost")
+    first = results.verdict.features[0]
+    assert (first.columns, first.importance) == (["birth_date"], approx(0.89, abs=0.01))
+    assert "as birth_date goes from 1961 to 1987" in text
+
+
+def test_a_sign_up_date_is_not_time(data):
+    results, text = first_page(data, "signup_date.csv", "churn")
+    assert (results.verdict.confirmed[0], results.split.kind) == (["signup_date"], "stratified")
+    assert "from 5 Mar 2021 to 5 Feb 2023" in text
+
+
+@pytest.mark.parametrize("lang", ["en", "ko"])
+def test_long_questions_can_be_read(data, lang):
+    target = "How likely, if at all, are you to go back to the shop you use most often?"
+    results, text = first_page(data, "long_questions.csv", target, lang=lang)
+    assert all(column.name in text for column in results.data.columns)
+    assert "…prices…" in text and "…opening hours…" in text
+
+
+def test_a_contrast_is_against_a_real_level(data):
+    assert "“30-44” against “18-29”" in first_page(data, "missing_as_reference.csv", "score")[1]
+
+
+def test_a_rating_scale_keeps_its_order(data):
+    _, text = first_page(data, "likert.csv", "score")
+    assert re.search(
+        r"Strongly disagree [^A-Z]*Disagree [^A-Z]*Neutral [^A-Z]*Agree [^A-Z]*Strongly", text
+    )

@@ -165,6 +165,7 @@ def test_breast_cancer_confirms_size_and_texture_as_families():
         *[(f"wine/{name}", 15, 0.85) for name in ("rules", "threeway", "money", "ratio", "weak")],
         *[(name, 15, 0.85) for name in ("clusters_unnamed", "clusters_id", "copies_remeasured")],
         ("california:4000/rules", 6, 0.85),
+        ("ames/counts", 4, 0.85),
         ("ames/money", 3, 0.85),
         ("cancer/sharp", 15, 0.75),
         ("gasoline/precise", 10, 0.4),

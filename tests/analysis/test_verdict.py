@@ -128,7 +128,7 @@ def test_a_birthday_is_not_time():
     frame = linear_table()
     frame["since"] = pd.Timestamp("2020-01-01") - pd.to_timedelta((40 + 5 * frame.x0) * 365, "D")
     results = quick(frame)
-    assert (results.split.kind, confirmed(results)) == ("random", {"x0", "x1"})
+    assert (results.split.kind, confirmed(results)) == ("random", {"x0", "since", "x1"})
 
 
 def test_being_blank_is_an_effect_of_its_own():

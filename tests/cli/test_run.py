@@ -32,7 +32,7 @@ def test_the_default_report(tmp_path, capsys):
     assert execute(["run", "diabetes"]) == 0
     assert set(contents(tmp_path / "output")) == FILES | {"report.html", "report.pdf"}
     results = stored(tmp_path / "output")
-    assert [method["status"] for method in results["methods"].values()] == ["ran"] * 8
+    assert [method["status"] for method in results["methods"].values()] == ["ran"] * 9
     assert results["verdict"]["confirmed"][0] == ["bmi"]
     printed = capsys.readouterr()
     assert "bmi" in printed.out and "report.pdf" in printed.out and not printed.err

@@ -117,7 +117,7 @@ def test_every_exhibit_is_worded_from_its_own_facts(plain, classes, lang):
 def test_korean_has_no_english_left(plain, classes):
     names = "featreport run data csv target set study resamples methods trees python numpy scipy"
     names += " Python pandas scikit learn features results json forest alpha ratio threshold mean"
-    names += " max rows colour red blue SelectFromModel"
+    names += " max rows learning rate most leaves colour red blue SelectFromModel"
     for results in (plain, classes):
         text = page_text(results, lang="ko").replace(results.data.source.sha256, "")
         assert set(re.findall("[A-Za-z][a-z]{2,}[A-Za-z]*", text)) <= set(names.split())

@@ -75,6 +75,7 @@ def test_regression(seed, shape):
                 "r2": metrics.r2_score(actual, expected),
                 "rmse": metrics.root_mean_squared_error(actual, expected),
                 "mae": metrics.mean_absolute_error(actual, expected),
+                "median_error": metrics.median_absolute_error(actual, expected),
             },
             rel=1e-5,
         )

@@ -193,7 +193,8 @@ def logistic_test(is_class, x, name):
     fit, full = (sm.GLM(is_class.astype(float), terms, family).fit() for terms in (others, x))
     rao = fit.score_test(exog_extra=x[[name]].to_numpy()).statistic.item()
     share = (rao - 1) * np.mean(fit.mu * (1 - fit.mu)) / (len(x) * is_class.var(ddof=0))
-    return fit.deviance - full.deviance, share
+    crowding = 1 + others.shape[1] / (4 * np.sum(fit.mu * (1 - fit.mu)))
+    return (fit.deviance - full.deviance) / crowding, share
 
 
 def statistic_behind(p):

@@ -19,6 +19,7 @@ def number_scores(actual, predicted):
         "r2": metrics.r2_score(actual, predicted),
         "rmse": metrics.root_mean_squared_error(actual, predicted),
         "mae": metrics.mean_absolute_error(actual, predicted),
+        "median_error": metrics.median_absolute_error(actual, predicted),
     }
 
 

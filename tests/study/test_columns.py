@@ -16,7 +16,9 @@ def test_identifiers_are_set_aside_until_kept():
         paid=rng.permutation(10**6)[:200],
     )
     (finding,) = found(quick(frame), "identifier")
-    assert (set(finding.columns), finding.severity) == ({"order", "PID", "name"}, "warning")
+    assert (set(finding.columns), finding.severity) == ({"order", "PID", "name"}, "note")
+    (finding,) = found(quick(frame.assign(y=frame.y + frame.order / 20)), "identifier")
+    assert finding.severity == "warning"
     assert roles(quick(frame, keep=["order", "name"])).items() >= {
         ("order", "feature"),
         ("name", "feature"),

@@ -54,5 +54,5 @@ def test_the_files_hold_the_results(plain):
     assert set(features.index[features.lasso_selected == 1]) == set(plain.methods["lasso"].selected)
     scores = pd.read_csv(io.BytesIO(files["scores.csv"]), index_col=["model", "part"])
     assert scores.rmse["baseline", "test"] == pytest.approx(plain.baseline.test["rmse"])
-    assert len(scores) == 3 * 9
+    assert len(scores) == 3 * 10
     assert len(rows(files["predictions.csv"])) == len(plain.predictions) + 1

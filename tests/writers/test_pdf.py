@@ -55,7 +55,7 @@ def test_awkward_names_are_literal_and_distinct(awkward_files):
 def test_no_last_column_is_cut_off(awkward, awkward_files):
     text = "".join(pdf_pages(awkward_files["report.pdf"]))
     assert re.search(rf"Random forest .* {awkward.methods['forest'].test['mae']:.2f}\n", text)
-    assert re.search(r"a\$\$( +\d+% +[●○]){8}\n", text)
+    assert re.search(r"a\$\$( +\d+% +[●○]){9}\n", text)
     assert re.search(r"a\$\$ +A steady link.* <0\.001\n", text)
 
 

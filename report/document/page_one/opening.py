@@ -69,7 +69,7 @@ def _time(context: Context) -> Text:
 def _prediction(context: Context) -> Text:
     """Where a model works, the key figures say how well. The words then say how little it needs."""
     verdict = context.results.verdict
-    if not verdict.enough or not verdict.enough.columns:
+    if context.digest.standing != "beats" or not verdict.enough or not verdict.enough.columns:
         return sentences.prediction(context)
     few = context.t("answer.enough", columns=verdict.enough.columns, share=verdict.enough.share)
     cost = verdict.equation.versus_recommended if verdict.equation else None
