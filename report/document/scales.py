@@ -24,8 +24,21 @@ _STRENGTHS = {
     r"somewhat|fairly|moderately|tend to|다소|대체로|별로": 0.6,
 }
 _NUMBER = re.compile(
-    r"(?P<below><|≤|under|less than|below|up to)?\W{0,2}?(?P<value>\d[\d,]*\.?\d*)"
+    r"(?:(?P<below><|≤|under|less than|below|up to)|over|above|more than|[>≥])?=? ?"
+    r"(?P<minus>[-−])?[$€£₩¥(\[]?(?P<value>\d[\d,]*\.?\d*)"
 )
+_UNITS = {
+    r"k\b|천": 1e3,
+    r"만": 1e4,
+    r"m\b|million": 1e6,
+    r"bn?\b|billion": 1e9,
+    r"min|분": 1 / 1440,
+    r"h(ou)?r|시간": 1 / 24,
+    r"week|주": 7,
+    r"month|개월": 30.4,
+    r"y(ea)?r|년": 365,
+}
+"""Multiples, and spans of time in days."""
 _NO_ANSWER = re.compile(
     r"\((missing|other)\)$|don.?t know|not sure|prefer not|n/a|applicable|모름|무응답"
 )
@@ -44,8 +57,15 @@ def scale_order(levels: Sequence[str]) -> list[int] | None:
 
 
 def _leading_number(text: str) -> float | None:
-    found = _NUMBER.match(re.sub(r"^(over|above|more than|[>≥]=?) ?", "", text))
-    return float(found["value"].replace(",", "")) - 1e-6 * bool(found["below"]) if found else None
+    if not (found := _NUMBER.match(text)):
+        return None
+    units = {
+        at.start(): size
+        for unit, size in _UNITS.items()
+        if (at := re.search(rf"\d ?({unit})", text))
+    }
+    size = float(found["value"].replace(",", "")) * (units[min(units)] if units else 1)
+    return (-size if found["minus"] else size) - 1e-6 * bool(found["below"])
 
 
 def _rating(text: str) -> float | None:

@@ -105,7 +105,8 @@ class Evidence(Record):
 class Side(Record):
     """The rows with one level of an interaction's partner, or in one range of it."""
 
-    level: str | tuple[float, float]
+    level: str | tuple[float | None, float | None]
+    """A range is open at its outer end, which would be a single row's value."""
     means: list[Number]
     step: float | None = None
     """The average from the interaction's `cut` on, less that below it."""
@@ -137,9 +138,19 @@ class Time(Record):
     column: str | None
     importance: float
     """With what it has in common with the confirmed features shared out."""
-    alone: float
     patterns: dict[str, float]
-    """What each of trend, season, weekday and hour explains alone, the largest first."""
+    """What the hour, weekday, season and trend each add to those before; the largest first."""
+
+    @property
+    def alone(self) -> float:
+        return sum(self.patterns.values())
+
+
+class Sets(Record):
+    """What the levels of groups, and of dates that rows share, explain of the variance."""
+
+    columns: list[str]
+    importance: float
 
 
 class Enough(Record):
@@ -208,8 +219,9 @@ class Verdict(Record):
     """Confirmed first, by importance; then those that restate them, the uncertain and the rest."""
     interactions: list[Interaction] = []
     time: Time | None = None
-    background: float = 0
-    """The share of the variance that the groups' own levels explain or, if `lagged`, the past."""
+    sets: Sets | None = None
+    past: float = 0
+    """If `lagged`: the share of the changes that earlier values and a steady trend explain."""
 
 
 Severity = Literal["warning", "note"]

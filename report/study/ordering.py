@@ -113,7 +113,10 @@ def _drifts_beyond(y: Vector, features: Matrix) -> bool:
 
 
 def follows_time(column: pd.Series, time: pd.Series) -> bool:
-    """As a shipping date does the order's date. It is then only the time once more."""
+    """As a shipping date does the order's date. It is then only the time once more, unless
+    it is often blank, as a cancellation date is."""
+    if column.count() < DATED_SHARE * time.count():
+        return False
     both = pd.DataFrame({"own": as_years(column), "time": as_years(time)})
     with np.errstate(all="ignore"):
         return bool(both.corr().to_numpy()[0, 1] > SAME_TIME)

@@ -3,6 +3,7 @@
 Two classes are encoded as one 0/1 column, for the second; more have a column each.
 """
 
+import re
 from math import isqrt
 from typing import Any, Self
 
@@ -27,6 +28,7 @@ DENIALS = {
     *("0", "-1", "no", "n", "false", "down", "negative", "neg", "nein", "non"),
     *("아니오", "아니요", "없음", "무", "いいえ", "否"),
 }
+NEGATION = re.compile(r"(?i)(not?|non|never|did ?n.?t|did not)[\W_]")
 RARE = 0.2
 
 
@@ -201,7 +203,7 @@ def _event(labels: list[str], codes: Index) -> int:
     """Of two classes: the one opposite a "no", or else the rarer."""
     if len(labels) != 2:
         return 1
-    denials = [folded(label) in DENIALS for label in labels]
+    denials = [folded(label) in DENIALS or bool(NEGATION.match(label)) for label in labels]
     if sum(denials) == 1:
         return denials.index(False)
     return int(np.sum(codes == 1) <= np.sum(codes == 0))

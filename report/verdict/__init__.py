@@ -40,15 +40,16 @@ def decide_features(study: Study, fdr: float) -> dict[str, Any]:
         for outcome, weight in _outcomes(study, rows).items()
     ]
     decisions = decide(study, models, fdr)
-    division = Division(study, models, decisions)
+    division = Division(study, models, decisions, rows)
     features, interactions = describe(study, decisions, division)
     lagged = [model.design.n for model in models if model.design.lagged]
     return {
         "features": features,
         "confirmed": [entry.columns for entry in features if entry.status == "confirmed"],
         "interactions": interactions,
-        "time": division.time(rows),
-        "background": division.background(),
+        "time": division.time,
+        "sets": division.sets,
+        "past": division.past,
         "fdr": fdr,
         "rows": max(lagged, default=len(rows)),
         "lagged": bool(lagged),

@@ -223,12 +223,17 @@ def _rows_at(values: Vector, weights: Vector, shares: Vector) -> Index:
 
 
 def _quartiles(values: Vector, weights: Vector) -> Index:
-    """Where they agree, as for a rare flag, the first wider pair that does not."""
-    for low in (0.25, 0.05, 0):
+    """Where they agree, a wider pair; and where that does too, as for a rare flag, the usual
+    value and the median of the others."""
+    for low in (0.25, 0.05):
         ends = _rows_at(values, weights, np.array([low, 1 - low]))
         if len(ends) == 2:
-            break
-    return ends[[0, -1]]
+            return ends
+    unusual = np.where(values == values[ends[0]], np.nan, values)
+    if np.isnan(unusual).all():
+        return ends[[0, 0]]
+    ends = np.append(ends, _rows_at(unusual, weights, np.array([0.5])))
+    return np.asarray(ends[np.argsort(values[ends])])
 
 
 def _grid(values: Vector, weights: Vector) -> Index:

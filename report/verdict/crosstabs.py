@@ -53,7 +53,7 @@ def cross(
         low, high = values[by][inside].min(), values[by][inside].max()
         levels = study.encoder.level_names.get(names[by])
         return Side(
-            level=levels[int(low)] if levels else (float(low), float(high)),
+            level=levels[int(low)] if levels else _range(float(low), float(high), number > 0),
             means=[*rounded(means[number, both])],
             step=None
             if cut is None
@@ -69,6 +69,12 @@ def cross(
         sides=[side(number) for number in two],
         cut=cut,
     )
+
+
+def _range(low: float, high: float, is_upper: bool) -> tuple[float | None, float | None]:
+    if low == high:
+        return low, high
+    return (low, None) if is_upper else (None, high)
 
 
 def _fineness(values: Vector, category: bool) -> tuple[bool, bool, int]:

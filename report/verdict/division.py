@@ -1,20 +1,20 @@
-"""How the target's variation divides, over all outcomes and scopes, and which pairs are drawn."""
+"""How the target's variation divides over all its outcomes, and which pairs are drawn."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from report.linear.arrays import Index, Matrix, Vector
-from report.results.verdict import Interaction, Time
+from report.linear.arrays import Index
+from report.results.verdict import Interaction, Sets, Time
 from report.study.study import Study
-from report.verdict import context
-from report.verdict.basis import directions, unit_rows
 from report.verdict.crosstabs import cross
 from report.verdict.decisions import Decision
 from report.verdict.effects import Estimator
 from report.verdict.importance import Importance, Player
 from report.verdict.nuisance import NuisanceModel
 from report.verdict.pairs import is_clear
+from report.verdict.seasons import time_shares
 
 STRONG = 0.05
 """A feature that explains this much alone must never be shown as nothing."""
@@ -24,25 +24,31 @@ MOST_DRAWN = 4
 
 
 class Division:
+    """Whatever comparison a feature was judged on, its share is of the variation over all rows."""
+
     def __init__(
-        self, study: Study, models: list[NuisanceModel], decisions: list[Decision]
+        self, study: Study, models: list[NuisanceModel], decisions: list[Decision], rows: Index
     ) -> None:
-        self._study, self._models, self._decisions = study, models, decisions
-        confirmed = sorted(one.groups for one in decisions if one.status == "confirmed")
-        self._players = {
-            model: [groups for groups in confirmed if groups[0] in model.scope.groups]
-            for model in models
+        self._study, self._decisions = study, decisions
+        self._players = sorted(one.groups for one in decisions if one.status == "confirmed")
+        self._models = {m.outcome: m for m in models if m.scope is models[0].scope}
+        self._patterns = {
+            at: time_shares(study.layout, rows, study.target.explained(at), model.design.lagged)
+            for at, model in self._models.items()
         }
-        self._parts = {model: Importance(study, model, self._players[model]) for model in models}
+        self._parts = {
+            at: Importance(study, model, self._players, bool(self._patterns[at]))
+            for at, model in self._models.items()
+        }
+        # Of three or more classes, each counts by the variance of its zeros and ones.
+        variances = {at: float(study.target.y[rows, at].var()) or 1 for at in self._models}
+        self._weights = {at: one / sum(variances.values()) for at, one in variances.items()}
 
     @cached_property
     def importance(self) -> dict[Player, float]:
         """Of the confirmed."""
-        total = {groups: 0.0 for players in self._players.values() for groups in players}
-        for model, part in self._parts.items():
-            for groups, share in zip(self._players[model], part.shares, strict=False):
-                total[groups] += self._weight(model) * float(share)
-        return total
+        shares = sum(self._weights[at] * part.shares.players for at, part in self._parts.items())
+        return dict(zip(self._players, np.ravel(shares).tolist(), strict=True))
 
     @cached_property
     def alone(self) -> dict[Player, float]:
@@ -51,11 +57,9 @@ class Division:
         related.sort(key=lambda one: (one.status != "confirmed", -_rough_strength(one)))
         return {
             one.groups: sum(
-                self._weight(model) * part.alone(one.groups)
-                for model, part in self._parts.items()
-                if model.scope is one.model.scope
+                self._weights[at] * p.alone(one.groups) for at, p in self._parts.items()
             )
-            for one in related[: len(self.importance) + MOST_MEASURED]
+            for one in related[: len(self._players) + MOST_MEASURED]
         }
 
     @cached_property
@@ -64,63 +68,52 @@ class Division:
         others = [one for one in self._decisions if one.status != "confirmed"]
         others.sort(key=lambda one: -self.alone.get(one.groups, 0))
         return {
-            one.groups: self._parts[one.model].restated(one.groups)
+            one.groups: self._parts[one.model.outcome].restated(one.groups)
             for one in others[:MOST_RESTATING]
             if self.alone.get(one.groups, 0) >= STRONG
         }
 
-    def paired(self, model: NuisanceModel) -> list[int]:
-        return [feature for pair in self._parts[model].pairs for feature in pair.features]
+    def paired(self, outcome: int) -> list[int]:
+        return [feature for pair in self._parts[outcome].pairs for feature in pair.features]
 
-    def background(self) -> float:
-        """What is no feature's: the levels of groups or, in a series, the longer past."""
-        first, last = self._in_scope(0), self._in_scope(-1)
-        given = sum(self._weight(model) * self._parts[model].given for model in last)
-        if first == last or last[0].design.lagged:
-            return given
-        # The levels were absorbed. What the features that describe the groups explain is theirs.
-        levels = sum(self._weight(model) * (1 - model.design.portion) for model in last)
-        theirs = sum(self._weight(model) * self._parts[model].shares.sum() for model in first)
-        return given + max(0, levels - float(theirs))
+    @property
+    def past(self) -> float:
+        return self._mean(lambda part: part.past)
 
-    def time(self, rows: Index) -> Time | None:
-        study, models = self._study, self._in_scope(0)
+    @property
+    def sets(self) -> Sets | None:
+        share, columns = (
+            self._mean(lambda part: part.shares.sets),
+            next(iter(self._parts.values())).sets,
+        )
+        return Sets(columns=list(columns), importance=share) if share else None
+
+    @property
+    def time(self) -> Time | None:
         patterns: dict[str, float] = {}
-        alone = 0.0
-        for model in models:
-            y = unit_rows(study.target.observed(model.outcome)[rows])
-            shown = context.calendar(study.layout, rows, y)
-            if model.design.lagged:
-                # A series that drifts seems to have seasons. True ones show in its changes too.
-                later, values = model.design.rows, study.target.observed(model.outcome)
-                changes = values[later] - values[study.layout.previous[later]]
-                real = {"trend", *context.calendar(study.layout, later, changes)}
-                shown = {name: pattern for name, pattern in shown.items() if name in real}
-            for name, pattern in shown.items():
-                patterns[name] = patterns.get(name, 0) + self._weight(model) * _explained(
-                    pattern, y
-                )
-            if shown:
-                alone += self._weight(model) * _explained(
-                    directions(np.vstack([*shown.values()])), y
-                )
-        if not patterns or study.history.of_changes:
+        for at, shares in self._patterns.items():
+            for name, share in shares.items():
+                patterns[name] = patterns.get(name, 0) + self._weights[at] * share
+        if not patterns or self._study.history.of_changes:
             return None
-        importance = sum(self._weight(model) * self._parts[model].shares[-1] for model in models)
-        patterns = dict(sorted(patterns.items(), key=lambda item: -item[1]))
-        return Time(column=study.layout.time, importance=importance, alone=alone, patterns=patterns)
+        return Time(
+            column=self._study.layout.time,
+            importance=self._mean(lambda part: part.shares.time),
+            patterns=dict(sorted(patterns.items(), key=lambda item: -item[1])),
+        )
 
     def interactions(
-        self, ranked: list[Decision], estimators: dict[NuisanceModel, Estimator]
+        self, ranked: list[Decision], estimator: Callable[[NuisanceModel], Estimator]
     ) -> list[Interaction]:
         """The strong pairs; then those of the decisions `ranked` that rest on an interaction."""
         study, wanted = self._study, []
-        for model in dict.fromkeys(one.model for one in ranked):
+        for at in dict.fromkeys(one.model.outcome for one in ranked):
+            model = self._models[at]
             # Where effects multiply, or move a chance, any two seem to interact in a plain sum.
             wanted += [
                 (model, pair.features)
-                for pair in self._parts[model].pairs
-                if pair.gain >= WORTH_DRAWING and is_clear(model, estimators[model].additive, pair)
+                for pair in self._parts[at].pairs
+                if pair.gain >= WORTH_DRAWING and is_clear(model, estimator(model).additive, pair)
             ]
         for one in ranked:
             if one.reason == "interaction" and one.test and one.test.partner is not None:
@@ -136,27 +129,11 @@ class Division:
                     drawn[key] = found
         return list(drawn.values())
 
-    def _in_scope(self, at: int) -> list[NuisanceModel]:
-        return [model for model in self._models if model.scope is self._models[at].scope]
-
-    def _weight(self, model: NuisanceModel) -> float:
-        """Of three or more classes, each counts by the variance of its zeros and ones."""
-        return self._variances[model.outcome] / sum(self._variances.values())
-
-    @cached_property
-    def _variances(self) -> dict[int, float]:
-        y = self._study.target.y
-        return {m.outcome: float(y[m.design.rows, m.outcome].var()) or 1 for m in self._in_scope(0)}
+    def _mean(self, figure: Callable[[Importance], float]) -> float:
+        return sum(self._weights[at] * figure(part) for at, part in self._parts.items())
 
 
 def _rough_strength(decision: Decision) -> float:
     design = decision.model.design
-    return round(
-        float(np.sum(design.with_outcome[design.owners[:, 0] == decision.groups[0]] ** 2)), 9
-    )
-
-
-def _explained(pattern: Matrix, y: Vector) -> float:
-    """Adjusted R², on orthonormal rows."""
-    left = 1 - float(np.sum((pattern @ y) ** 2))
-    return max(0, 1 - left * (len(y) - 1) / (len(y) - 1 - len(pattern)))
+    own = design.with_outcome[design.owners[:, 0] == decision.groups[0]]
+    return round(float(own @ own), 9)

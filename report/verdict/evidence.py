@@ -1,5 +1,7 @@
 """Restates the decisions in the user's names, with each one's share and effect."""
 
+from functools import cache
+
 import numpy as np
 
 from report.results.verdict import Effect, Evidence, Interaction
@@ -8,6 +10,7 @@ from report.verdict.decisions import Decision, settled_columns
 from report.verdict.design import Kind
 from report.verdict.division import Division
 from report.verdict.effects import Estimator
+from report.verdict.nuisance import NuisanceModel
 
 MOST_EFFECTS, MOST_SHAPES = 60, 6
 BEYOND_LUCK = 1e-6
@@ -23,13 +26,14 @@ def describe(
     decisions = sorted(decisions, key=lambda decision: _place(decision, division))
     leaders = [one for one in decisions if one.status == "confirmed"]
     confirmed = [group for one in leaders for group in one.groups]
-    models = dict.fromkeys(decision.model for decision in decisions)
-    estimators = {
-        model: Estimator(study, model, confirmed, division.paired(model)) for model in models
-    }
+
+    @cache
+    def estimator_of(model: NuisanceModel) -> Estimator:
+        return Estimator(study, model, confirmed, division.paired(model.outcome))
+
     features: dict[tuple[int, ...], Evidence] = {}
     for rank, decision in enumerate(decisions):
-        estimator, leading = estimators[decision.model], rank < MOST_EFFECTS
+        estimator, leading = estimator_of(decision.model), rank < MOST_EFFECTS
         groups, effect, joint = decision.groups, None, None
         if decision.status == "confirmed":
             effect, joint = _effects(study, estimator, decision, rank < MOST_SHAPES, len(confirmed))
@@ -45,7 +49,7 @@ def describe(
             "restates": [features[one].columns[0] for one in division.restates.get(groups, ())],
         }
         features[groups] = found.model_copy(update=parts)
-    return list(features.values()), division.interactions(leaders[:MOST_SHAPES], estimators)
+    return list(features.values()), division.interactions(leaders[:MOST_SHAPES], estimator_of)
 
 
 def _place(decision: Decision, division: Division) -> tuple[int, float]:

@@ -1,17 +1,20 @@
 """Shares one outcome's variation out among the confirmed features, with their curves and
-interactions, and time. It also says which of them another feature restates."""
+interactions, time, and the levels of groups; and finds which of them another feature restates."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from scipy.special import fdtrc
 
-from report.linear.arrays import Index, Mask, Vector
+from report.linear.arrays import Index, Mask, Matrix, Vector
 from report.study.study import Study
 from report.verdict.basis import directions
 from report.verdict.controls import Controls
 from report.verdict.design import OUTCOME, Kind
 from report.verdict.nuisance import NuisanceModel
 from report.verdict.pairs import Pair, find_pairs
+from report.verdict.sets import level_columns, partitions
 from report.verdict.shapley import Game
 
 Player = tuple[int, ...]
@@ -24,47 +27,70 @@ ROWS_A_LINE = 4
 RESTATED = 0.25
 """A feature restates others if it adds under this part of what it explains alone."""
 MOST_RESTATED = 3
+CLEARLY = 0.001
+
+
+class Shares(NamedTuple):
+    players: Vector
+    time: float
+    sets: float
 
 
 class Importance:
     """Every figure is a share of the target's variance; in a series, of what its previous value
-    leaves."""
+    leaves. Time takes part if `timed`."""
 
-    def __init__(self, study: Study, model: NuisanceModel, players: list[Player]) -> None:
-        self._study, self._model, self._design = study, model, model.design
-        self._players = players
-        self._given = Controls(self._design, self._design.of_kind(Kind.GIVEN))
-        self._unit = self._design.portion / self._design.unforeseen
+    def __init__(
+        self, study: Study, model: NuisanceModel, players: list[Player], timed: bool
+    ) -> None:
+        design = model.design
+        self._study, self._model, self._design, self._players = study, model, design, players
+        self._calendar = design.of_kind(Kind.CALENDAR)[: None if timed else 0]
+        self._given = Controls(design, design.of_kind(Kind.GIVEN)[: None if design.lagged else 0])
+        self._unit = 1 / design.unforeseen
+        self.sets = partitions(study.layout, design.rows)
+
+    @property
+    def past(self) -> float:
+        """What a series' longer past and its steady trend explain."""
+        return max(0, 1 - self._left(self._given) * self._unit)
 
     @cached_property
-    def given(self) -> float:
-        """What is always allowed for explains: a few groups' levels, or the longer past."""
-        return max(0, (self._design.unforeseen - self._left(self._given)) * self._unit)
+    def shares(self) -> Shares:
+        design, given, count = self._design, self._given, len(self._players)
+        outcome, left = given.residuals(design.values[OUTCOME]), self._left(given)
+        rows = given.residuals(
+            np.vstack([design.values[self._columns], *(p.surface for p in self.pairs)])
+        )
+        owners, costs = self._owners(), np.ones(len(rows))
+        if self.sets:
+            levels = given.residuals(level_columns(list(self.sets.values()), rows, outcome))
+            cost = sum(len(one.sizes) - 1 for one in self.sets.values())
+            if _adds(levels, cost, rows, outcome[0], given.spare):
+                rows, owners = (
+                    np.vstack([rows, levels]),
+                    np.vstack([owners, np.full((len(levels), 2), count + 1)]),
+                )
+                costs = np.append(costs, np.full(len(levels), cost / len(levels)))
+        shares = np.zeros(count + 2)
+        if len(rows) and left > 1e-12:
+            present, numbered = np.unique(owners, return_inverse=True)
+            rows = np.vstack([rows, outcome / left**0.5])
+            found = Game(rows @ rows.T, numbered, costs, given.spare).shares()
+            # A share below zero is chance. The others must then still add up to the whole.
+            shares[present] = found.clip(0) * max(found.sum(), 0) / (found.clip(0).sum() or 1)
+        shares *= left * self._unit
+        return Shares(shares[:count], float(shares[count]), float(shares[count + 1]))
 
-    @cached_property
-    def shares(self) -> Vector:
-        """Each player's, and last that of time."""
-        design, given, columns = self._design, self._given, self._columns
-        time = len(self._players)
-        player_of = np.full(len(self._study.groups) + 1, -1)
+    def _owners(self) -> Index:
+        """For each column and pair, its two players. Time's number follows the others'."""
+        design, player_of = self._design, np.full(len(self._study.groups) + 1, -1)
         for at, groups in enumerate(self._players):
             player_of[list(groups)] = at
-        owners = player_of[design.owners_with_lags[columns]]
-        owners[design.kind[columns] == Kind.CALENDAR] = time
-        owners = np.where(owners < 0, owners[:, :1], owners)
+        owners = player_of[design.owners_with_lags[self._columns]]
+        owners[design.kind[self._columns] == Kind.CALENDAR] = len(self._players)
         of_pairs = [player_of[self._study.group_of[list(pair.features)]] for pair in self.pairs]
-
-        surfaces = [pair.surface for pair in self.pairs]
-        rows = given.residuals(
-            np.vstack([design.values[columns], *surfaces, design.values[OUTCOME]])
-        )
-        left = float(rows[-1] @ rows[-1])
-        shares = np.zeros(time + 1)
-        if len(rows) > 1 and left > 1e-12:
-            rows[-1] /= left**0.5
-            game = Game(rows @ rows.T, np.vstack([owners, *of_pairs]), given.spare)
-            shares[: game.players] = game.shares().clip(0) * left * self._unit
-        return shares
+        return np.vstack([np.where(owners < 0, owners[:, :1], owners), *of_pairs])
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -109,7 +135,7 @@ class Importance:
     @cached_property
     def _plain_columns(self) -> Index:
         lines = (self._lines(player) for player in self._players)
-        return np.concatenate([self._design.of_kind(Kind.CALENDAR), *lines])
+        return np.concatenate([self._calendar, *lines])
 
     @cached_property
     def _columns(self) -> Index:
@@ -155,3 +181,14 @@ class Importance:
     def _weakness(self, feature: int) -> float:
         lines = self._design.terms[self._study.encoder.terms_of(feature)]
         return -round(float(np.sum((lines @ self._design.values[OUTCOME][0]) ** 2)), 9)
+
+
+def _adds(levels: Matrix, cost: int, columns: Matrix, outcome: Vector, spare: int) -> bool:
+    """The F test of the sets' levels. Unless they matter, they must take no feature's credit."""
+    bases = directions(columns), directions(np.vstack([columns, levels]))
+    before, after = (outcome @ outcome - np.sum((basis @ outcome) ** 2) for basis in bases)
+    spare -= len(bases[0]) + cost
+    return (
+        spare > 0
+        and fdtrc(cost, spare, (before - after) / cost / max(after / spare, 1e-300)) < CLEARLY
+    )

@@ -22,6 +22,8 @@ class Game:
     """Inner products of the columns and, last, of the outcome, whose length is one."""
     owners: Index
     """For each column, the two players that it needs. Most need the same one twice."""
+    costs: Vector
+    """The degrees of freedom that each column stands for."""
     freedom: int
 
     @property
@@ -36,8 +38,8 @@ class Game:
         return self._sampled(int(np.clip(affordable, FEWEST_ORDERS, MOST_ORDERS)))
 
     def explained(self, order: Index) -> Vector:
-        """R² as each of these players joins. Every column beyond one a player pays for what it
-        would explain by chance, or a category of many levels would lead on noise alone."""
+        """R² as each of these players joins. Every degree of freedom beyond one a player pays for
+        what chance would explain, or a category of many levels would lead on noise alone."""
         place = np.full(self.players, len(order))
         place[order] = np.arange(len(order))
         joins = place[self.owners].max(axis=1)
@@ -47,7 +49,8 @@ class Game:
         part.flat[:: len(used) + 1] += RIDGE
         root, _ = dpotrf(part, lower=True, clean=False, overwrite_a=True)
         r2 = np.append(0, np.cumsum(root[-1, :-1] ** 2))[counts]
-        further = np.maximum(counts - np.arange(1, len(order) + 1), 0)
+        spent = np.append(0, np.cumsum(self.costs[used[:-1]]))[counts]
+        further = np.maximum(spent - np.arange(1, len(order) + 1), 0)
         return np.asarray(1 - (1 - r2) * self.freedom / np.maximum(self.freedom - further, 1))
 
     def _exact(self) -> Vector:

@@ -7,7 +7,16 @@ from scipy.special import expit
 import report
 from benchmarks import calibration
 from benchmarks.families import FAMILIES
-from tests.tables import confirmed, dated, evidence, exhibit, found, linear_table, quick, roles
+from tests.tables import (
+    confirmed,
+    dated,
+    evidence,
+    exhibit,
+    found,
+    linear_table,
+    quick,
+    roles,
+)
 
 
 def test_effects_are_in_the_users_units():
@@ -218,3 +227,11 @@ def test_calibration(family):
 def test_random_walks_show_no_skill(walk):
     skill, anything = calibration.walk_rates(walk, runs=40)
     assert skill <= 0.05 and anything <= 0.10
+
+
+def test_a_date_that_is_blank_for_a_reason_is_a_variable():
+    frame = dated(linear_table(400))
+    frame["cancelled"] = (frame.date + pd.Timedelta(days=3)).where(frame.pop("x0") > 0)
+    frame["shipped"] = frame.date + pd.to_timedelta(np.arange(400) % 4, "D")
+    results = quick(frame)
+    assert "cancelled" in confirmed(results) and roles(results)["shipped"] == "date"

@@ -10,7 +10,7 @@ from pytest import approx
 
 from report.verdict.shapley import Game
 from tests.documents import page_text
-from tests.statistics.support import held_out, in_unlike_units, shops, with_drawn_classes
+from tests.statistics.support import design, held_out, in_unlike_units, shops, with_drawn_classes
 from tests.tables import dated, evidence, linear_table, quick
 
 HBAT = {
@@ -27,7 +27,7 @@ def r_squared(frame, names):
 def lines(frame):
     """The last column is the outcome."""
     owners = np.arange(frame.shape[1] - 1).repeat(2).reshape(-1, 2)
-    return Game(frame.corr().to_numpy(), owners, len(frame) - 1)
+    return Game(frame.corr().to_numpy(), owners, np.ones(len(owners)), len(frame) - 1)
 
 
 def test_shares_of_lines_are_the_published_ones(data):
@@ -108,7 +108,7 @@ def test_effects_that_multiply_are_given_in_percent():
 
 def test_raw_averages_stand_beside_the_adjusted():
     frame = linear_table(900, 2).assign(
-        size=lambda f: pd.cut(f.x0, [-9, -0.5, 0.5, 9], labels=[*"abc"])
+        size=lambda f: pd.cut(f.x0 + f.x1.to_numpy()[::-1], [-9, -0.5, 0.5, 9], labels=[*"abc"])
     )
     frame["y"] += 2 * (frame["size"] == "b")
     results = quick(frame)
@@ -126,8 +126,11 @@ def test_time_gets_its_share():
     weekdays = pd.get_dummies(frame.date.dt.day_of_week, drop_first=True, dtype=float)
     fit = sm.OLS(frame.y, sm.add_constant(weekdays)).fit()
     time = results.verdict.time
-    assert time.patterns["weekday"] == approx(fit.rsquared_adj)
-    assert time.importance == approx(fit.rsquared_adj, abs=0.03)
+    assert time.patterns == {"weekday": approx(fit.rsquared_adj)}
+    both, days = frame.join(weekdays), list(weekdays)
+    before = [[], [], ["x0"], ["x1"], ["x0", "x1"], ["x0", "x1"]]
+    gains = [r_squared(both, some + days) - r_squared(both, some) for some in before]
+    assert time.importance == approx(np.mean(gains), abs=0.003)
     text = page_text(results, sections=())
     assert "date, x0 and x1 have confirmed links" in text and "day of the week" in text
 
@@ -135,13 +138,57 @@ def test_time_gets_its_share():
 def test_the_groups_own_levels_get_what_no_variable_explains():
     frame = shops(np.random.default_rng(0), 60, 10)
     results = quick(frame, group="shop")
-    between = frame.groupby("shop").y.transform("mean").var() / frame.y.var()
-    assert results.verdict.background + evidence(results, "size").importance == approx(between)
+    fit = sm.OLS(frame.y, design(frame, "x1", "size", "rent")).fit()
+    features = sum(entry.importance for entry in results.verdict.features)
+    assert results.verdict.sets.importance + features == approx(fit.rsquared_adj, abs=0.005)
+    assert evidence(results, "size").importance == approx(r_squared(frame, ["size"]), abs=0.02)
+
+
+@pytest.mark.parametrize("count", [10, 40])
+def test_groups_that_add_nothing_take_no_credit(count):
+    rng, shop = np.random.default_rng(1), np.repeat(np.arange(count), 400 // count)
+    level, move = rng.normal(size=count)[shop], rng.normal(size=400)
+    frame = pd.DataFrame({"rent": 2 * level + 0.9 * move, "x": move + 0.5 * rng.normal(size=400)})
+    frame["y"] = frame.rent + frame.x + 0.5 * rng.normal(size=400)
+    results = quick(frame.assign(shop=[f"s{at}" for at in shop]), group="shop")
+    total = sum(entry.importance for entry in results.verdict.features)
+    assert (results.verdict.sets, total) == (
+        None,
+        approx(r_squared(frame, ["rent", "x"]), abs=0.01),
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_luck_of_a_panels_dates_is_no_pattern_in_time(seed):
+    rng, months = np.random.default_rng(seed), pd.date_range("2020-01", periods=36, freq="MS")
+    frame = pd.MultiIndex.from_product([months, [*"abcdefghijklmnopqrst"]]).to_frame(
+        False, ["date", "firm"]
+    )
+    frame["x"] = rng.normal(size=720)
+    frame["y"] = frame.x + rng.normal(size=36).repeat(20) + rng.normal(size=720)
+    verdict = quick(frame, group="firm").verdict
+    assert verdict.time is None and verdict.sets.importance > 0.15
+
+
+def test_no_extreme_row_is_published():
+    frame = linear_table(600, 3)
+    frame["bonus"] = np.where(np.arange(600) < 14, 800_000 + 9_000 * np.arange(600), 0.0)
+    frame["y"] += 1.5 * frame.x0 * frame.x1 + frame.bonus / 100_000
+    results = quick(frame)
+    assert evidence(results, "bonus").effect.end == approx(frame.bonus[:14].median(), rel=0.01)
+    low, high = results.verdict.interactions[0].sides
+    assert (low.level[0], high.level[1]) == (None, None)
 
 
 @pytest.mark.parametrize(
     ("common", "rare", "event"),
-    [("stay", "leave", "leave"), ("no", "yes", "yes"), ("yes", "no", "yes"), ("1", "0", "1")],
+    [
+        ("stay", "leave", "leave"),
+        ("no", "yes", "yes"),
+        ("yes", "no", "yes"),
+        ("1", "0", "1"),
+        ("Died", "Not died", "Died"),
+    ],
 )
 def test_effects_speak_of_the_event_and_lift_of_the_rare_class(common, rare, event):
     frame = linear_table(1500, 2)

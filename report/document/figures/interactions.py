@@ -51,8 +51,12 @@ def _name(context: Context, pair: Interaction, side: Side) -> Markup:
         return context.t(
             "interaction.level", partner=pair.partner, level=context.t.name(side.level)
         )
-    low, high = sentences.two_values(context, pair.partner, *side.level)
-    level = low if side.level[0] == side.level[1] else context.t("page.range", low=low, high=high)
+    low, high = (
+        end if end is None else sentences.value(context, pair.partner, end) for end in side.level
+    )
+    level = low
+    if low is None or high is None:
+        level = context.t("interaction.from" if low else "interaction.up_to", value=low or high)
     return context.t("interaction.level", partner=pair.partner, level=level)
 
 

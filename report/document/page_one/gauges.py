@@ -42,14 +42,12 @@ class Waterfall:
             comment = t("verdicts.time_comment", patterns=list(time.patterns))
             part = Part(name, time.importance, comment, palette.BACKGROUND)
             (self.before if digest.time_leads else self.after).append(part)
-        if verdict.background >= WORTH_A_ROW:
-            groups = [
-                column.name for column in context.results.data.columns if column.role == "group"
-            ]
-            kind = "past" if verdict.lagged else "sets"
-            name = t(f"verdicts.{kind}", column=next(iter(groups), None))
-            comment = t(f"verdicts.{kind}_comment")
-            self.after.append(Part(name, verdict.background, comment, palette.BACKGROUND))
+        if (sets := verdict.sets) and sets.importance >= WORTH_A_ROW:
+            name, comment = t("verdicts.sets", columns=sets.columns), t("verdicts.sets_comment")
+            self.after.append(Part(name, sets.importance, comment, palette.BACKGROUND))
+        if verdict.past >= WORTH_A_ROW:
+            name, comment = t("verdicts.past"), t("verdicts.past_comment")
+            self.after.append(Part(name, verdict.past, comment, palette.BACKGROUND))
         left = 1 - digest.explained - sum(part.share for part in self.before + self.after)
         rest = t("verdicts.unexplained"), max(0, left), t("verdicts.unexplained_comment")
         self.after.append(Part(*rest, palette.UNCHOSEN))
