@@ -119,13 +119,13 @@ def test_a_birth_date_leads(data):
     results, text = first_page(data, "birth_date.csv", "cost")
     first = results.verdict.features[0]
     assert (first.columns, first.importance) == (["birth_date"], approx(0.89, abs=0.01))
-    assert "as birth_date goes from 1961 to 1987" in text
+    assert re.search(r"as birth_date goes from \w+ 1961 to \w+ 1987", text)
 
 
 def test_a_sign_up_date_is_not_time(data):
     results, text = first_page(data, "signup_date.csv", "churn")
     assert (results.verdict.confirmed[0], results.split.kind) == (["signup_date"], "stratified")
-    assert "from 5 Mar 2021 to 5 Feb 2023" in text
+    assert "from Mar 2021 to Feb 2023" in text
 
 
 @pytest.mark.parametrize("lang", ["en", "ko"])

@@ -10,6 +10,7 @@ from report.results.record import Facts
 from report.results.verdict import Finding
 from report.study.caps import PREVIEW_ROWS, subsample
 from report.study.study import Study
+from report.targets.base import steps_of
 
 FEW_ROWS = 60
 RARE_CLASS = 20
@@ -94,7 +95,10 @@ def rare_classes(study: Study) -> Iterator[Finding]:
 def few_values(study: Study) -> Iterator[Finding]:
     """A target of a few whole numbers was treated as a quantity, but may be codes for classes."""
     values = pd.unique(study.target.values[study.layout.rows])
-    if study.target.quantity is not None and 2 < len(values) <= 10 and (values % 1 == 0).all():
+    name, quantity = study.target.name, study.target.quantity
+    if quantity is not None and (steps := steps_of(study.layout.frame[name])):
+        yield Finding(code="rating", severity="note", columns=[name], facts={"steps": steps})
+    elif quantity is not None and 2 < len(values) <= 10 and (values % 1 == 0).all():
         yield Finding(
             code="few_values",
             severity="note",

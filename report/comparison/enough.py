@@ -74,17 +74,21 @@ def enough_features(
     if not with_all < with_none:
         return None
 
-    losses, count = {0: with_none}, 0
+    losses = {0: with_none}
+
+    def share(size: int) -> float:
+        """Fewer may do better than all, so the yardstick is the best fit of any size."""
+        return (with_none - losses[size]) / (with_none - min(with_all, *losses.values()))
+
     for size in (size for size in SIZES if size < total):
         losses[size] = loss(list(workers.map(partial(Trial.with_leading, size=size), trials)))
-        if not count and with_none - losses[size] >= NEARLY_ALL * (with_none - with_all):
-            count = size
-        if count and sum(tried > count for tried in losses) == SIZES_BEYOND:
+        count = next((tried for tried in losses if share(tried) >= NEARLY_ALL), 0)
+        if count and sum(tried > count for tried in losses) >= SIZES_BEYOND:
             break
     leaders = islice(_ranking(whole, alike[0].final), count)
     return Enough(
         columns=[study.encoder.features[at] for at in leaders],
-        share=(with_none - losses[count or max(losses)]) / (with_none - with_all),
+        share=share(count or max(losses)),
         sizes=list(losses),
         errors=[study.target.error(one) for one in losses.values()],
         error_with_all=study.target.error(with_all),

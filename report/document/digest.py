@@ -149,7 +149,7 @@ class Digest:
             pairs = [pair for pair in pairs if pair not in own]
             effect = evidence.stated_effect
             # With two values, the size of the effect says it all.
-            if effect and effect.is_clear and effect.shape and effect.shape.at[2:]:
+            if effect and effect.shape and effect.shape.at[2:] and _shows_something(effect):
                 own.append(effect)
             leads = int((evidence.importance or 0) >= WORTH_A_CHART * self.explained)
             first += own[:leads]
@@ -179,3 +179,9 @@ class Digest:
         for name in method.selected:
             first.setdefault(groups.get(name, name), name)
         return list(first.values())[:3]
+
+
+def _shows_something(effect: Effect) -> bool:
+    """A curve may be flat between the quartiles, and yet rise clearly at one end."""
+    band = effect.shape.band if effect.shape else []
+    return effect.is_clear or max(low for low, _ in band) > min(high for _, high in band)

@@ -65,7 +65,8 @@ def shortened(names: Iterable[str], ems: float) -> dict[str, str]:
     heads = _shared_beginnings(long)
     tails = _shared_beginnings({name: words[::-1] for name, words in long.items()})
     for name, words in long.items():
-        short[name] = _elided(_excerpt(words, heads[name], len(words) - tails[name]), ems)
+        start, end = heads[name], len(words) - tails[name]
+        short[name] = _elided(_excerpt(words, start, end), ems)
     for group in _look_alikes(short):
         cut = (_elided(name, ems) for name in _to_first_difference(group))
         short.update(zip(group, cut, strict=True))
@@ -110,12 +111,15 @@ def _to_first_difference(group: list[str]) -> list[str]:
 
 
 def _elided(name: str, ems: float) -> str:
-    """Without its middle: whole words if it has enough, since a question ends with its subject."""
+    """By whole words if it has enough. A question ends with its subject, and a statement starts
+    with it."""
     if text_width(name, 1) <= ems:
         return name
     words = name.split(" ")
     for keep in range(min(len(words) - 1, MOST_KEPT), FEWEST_WORDS - 1, -1):
-        label = f"{' '.join(words[: keep // 3])} … {' '.join(words[keep // 3 - keep :])}"
+        label = " ".join(words[:keep]) + "…"
+        if name.endswith("?"):
+            label = " ".join([*words[: keep // 3], "…", *words[keep // 3 - keep :]])
         if text_width(label, 1) <= ems:
             return label
     label, keep = name, min(len(name), MOST_KEPT)

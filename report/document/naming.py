@@ -8,7 +8,7 @@ from report.document.wording import Wording
 from report.results import Results
 from report.results.exhibits import Bars, group_label
 
-LONGEST_NAME, LONGEST_TARGET = 17, 24
+LONGEST_NAME, LONGEST_QUESTION = 17, 23
 """In ems. Tables that list variables give the names whole."""
 OWN_LEVELS = ("(missing)", "(other)")
 
@@ -17,14 +17,19 @@ def names_of(results: Results, t: Wording) -> Names:
     translated = {level: t(f"level.{level}").unescape() for level in OWN_LEVELS}
     translated |= _market_names(results, t)
     translated |= _group_labels(results, translated)
-    whole = (translated.get(name, name) for name in _names_in(results))
-    cut, target = shortened(whole, LONGEST_NAME), results.data.target
-    for column in results.data.columns:
-        if is_sentence(column.name) and column.name not in translated:
-            cut[column.name] = t("page.quoted", words=cut[column.name]).unescape()
+    columns = [translated.get(column.name, column.name) for column in results.data.columns]
+    others = {translated.get(name, name) for name in _names_in(results)} - set(columns)
+    # Apart, or a question would be cut to what sets it apart from its own terms.
+    cut = shortened(sorted(others), LONGEST_NAME) | shortened(columns, LONGEST_NAME)
+    questions = [column.name for column in results.data.columns if is_sentence(column.name)]
+    for name, short in shortened(
+        sorted(set(questions) - translated.keys()), LONGEST_QUESTION
+    ).items():
+        cut[name] = t("page.quoted", words=short).unescape()
+    target = results.data.target
     if target not in translated and text_width(target, 1) > LONGEST_NAME:
         # The title gives it whole, and a sentence reads better without a scrap of it.
-        fits = text_width(target, 1) <= LONGEST_TARGET
+        fits = text_width(target, 1) <= LONGEST_QUESTION and not is_sentence(target)
         cut[target] = visible(target) if fits else t("page.outcome").unescape()
     return Names(translated, cut)
 
@@ -62,8 +67,7 @@ def _group_labels(results: Results, translated: dict[str, str]) -> dict[str, str
 
 
 def _names_in(results: Results) -> Iterator[str]:
-    """Every column, class, term and level that a page may name."""
-    yield from (column.name for column in results.data.columns)
+    """Every class, term and level that a page may name."""
     yield from results.data.classes
     for method in results.methods.values():
         yield from next(iter(method.by_class.values()), method.coefficients)

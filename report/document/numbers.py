@@ -126,6 +126,12 @@ def date_of(years: float) -> date:
     return date(2000, 1, 1) + timedelta(days=round((years - 2000) * 365.2425))
 
 
+def month(years: float, lang: str) -> str:
+    from babel.dates import format_skeleton
+
+    return format_skeleton("yMMM", date_of(years), locale=LOCALES[lang])
+
+
 def plural(lang: str, count: float, one: str, other: str) -> str:
     """The form that goes with a count, by CLDR's rule for the language."""
     from babel import Locale

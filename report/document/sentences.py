@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Literal
 
 from markupsafe import Markup
@@ -10,14 +11,16 @@ from report.document import numbers
 from report.document.blocks import Text
 from report.document.charts import Axis
 from report.document.context import Context
-from report.document.ruler import plain
+from report.document.ruler import plain, text_width
 from report.document.wording import capitalised
 from report.results.verdict import Effect, Evidence, Finding
 
 NAMED_IN_HEADLINE = 3
+HEADLINE_NAMES = 48
+"""In ems: two lines."""
 NUMBERED = re.compile(r"(\D{0,20})(\d+\.?\d*)(\D{0,20})")
-YEARS_APART = 5
-"""Dates so far apart are given by their years."""
+YEARS_APART = 1
+"""Dates so far apart are given by their months."""
 
 
 def method_name(context: Context, name: str) -> Markup:
@@ -36,16 +39,19 @@ def headline(context: Context) -> Markup:
     if leaders:
         kind = "some"
         if time and time.column:
-            leaders = [t.name(time.column), *leaders][:NAMED_IN_HEADLINE]
+            leaders = [t("verdicts.time", column=time.column), *leaders][:NAMED_IN_HEADLINE]
     elif time:
         kind = "time"
     elif digest.standing == "beats" and len(digest.variables) > 1:
         kind = "together"
     else:
         kind = "none"
+    widths = accumulate(text_width(plain(name), 1) for name in leaders)
+    named = leaders[: max(1, sum(width <= HEADLINE_NAMES for width in widths))]
     sentence = t(
         f"answer.headline.{kind}",
-        leaders=t.listed(leaders),
+        leaders=t.listed(named),
+        named=len(named),
         count=len(digest.confirmed) + bool(time),
         time=time,
         lagged=results.verdict.lagged,
@@ -119,6 +125,8 @@ def effect_size(
     start, end = two_values(context, effect.column, effect.start, effect.end)
     others = partners[:1] or (evidence.others if effect.direction == "depends" else [])
     depends = bool(others) or effect.direction == "depends"
+    if others and not effect.is_clear:
+        return t("effect.only_depends", others=others)
     size = t(
         f"effect.{kind}",
         change=change(context, effect.change, effect.outcome, signed=signed),
@@ -171,7 +179,9 @@ def two_values(
     if column not in context.digest.dates or isinstance(one, str) or isinstance(other, str):
         return numbers.apart(one, other, years=column in context.digest.years)
     if abs(one - other) >= YEARS_APART:
-        return str(int(one)), str(int(other))
+        return numbers.month(one, context.t.output.lang), numbers.month(
+            other, context.t.output.lang
+        )
     return value(context, column, one), value(context, column, other)
 
 

@@ -120,7 +120,8 @@ class Map(Record):
 
 
 class Interaction(Record):
-    """The target's plain averages along `column`: for two sides of `partner`, or as a map."""
+    """The target's plain averages along `column`: for the two sides of `partner` that differ
+    most and perhaps a third, or as a map."""
 
     column: str
     partner: str

@@ -13,9 +13,21 @@ from report.linear.logistic import Logistic
 from report.linear.squares import Squares
 from report.results import Scores
 from report.results.exhibits import Exhibit
+from report.scales import rating_steps
 
 BaselineName = Literal["mean", "majority", "no_change"]
 Solver = Squares | Logistic
+MOST_STEPS = 50
+"""No scale has so many, so the rest need not be read."""
+
+
+def steps_of(column: pd.Series) -> list[str]:
+    """A rating scale's answers, which count as 1, 2, 3 and so on; none for any other column."""
+    return (
+        []
+        if column.dtype.kind == "f"
+        else rating_steps(list(column.dropna().unique()[:MOST_STEPS]))
+    )
 
 
 @dataclass(frozen=True)

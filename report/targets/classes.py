@@ -17,7 +17,7 @@ from report.linear.logistic import Logistic, log_losses, probabilities
 from report.results import Scores
 from report.results.exhibits import Exhibit
 from report.targets import diagnostics
-from report.targets.base import BaselineName, History, Target
+from report.targets.base import BaselineName, History, Target, steps_of
 
 MOST_CLASSES = 50
 LEAST_CHANCE = 1e-15
@@ -40,7 +40,7 @@ class Classes(Target):
 
     @classmethod
     def suits(cls, column: pd.Series, distinct: int) -> bool:
-        return column.dtype.kind != "f" or distinct == 2
+        return distinct == 2 if column.dtype.kind == "f" else not steps_of(column)
 
     @classmethod
     def read(cls, column: pd.Series, weights: Vector) -> Self:

@@ -12,7 +12,7 @@ from report.linear.squares import Squares
 from report.results import Scores
 from report.results.exhibits import Exhibit
 from report.targets import diagnostics
-from report.targets.base import BaselineName, History, Target
+from report.targets.base import BaselineName, History, Target, steps_of
 
 
 class Number(Target):
@@ -23,10 +23,13 @@ class Number(Target):
 
     @classmethod
     def suits(cls, column: pd.Series, distinct: int) -> bool:
-        return column.dtype.kind == "f" and distinct > 2
+        return distinct > 2 if column.dtype.kind == "f" else bool(steps_of(column))
 
     @classmethod
     def read(cls, column: pd.Series, weights: Vector) -> Self:
+        if steps := steps_of(column):
+            places = pd.Index(steps).get_indexer(pd.Index(column))
+            return cls(str(column.name), np.where(places < 0, np.nan, places + 1), weights)
         if column.dtype.kind != "f":
             raise UserError(
                 f"The target {column.name!r} holds text, so it needs --task classification."

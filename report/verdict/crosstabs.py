@@ -61,12 +61,14 @@ def cross(
         )
 
     levels = study.encoder.level_names.get(names[along])
+    # A table has room for a third side, where two lines have not.
+    third = sorted({0, 1, 2} - set(two)) if levels and len(means) == 3 else []
     return Interaction(
         column=names[along],
         partner=names[by],
         outcome=outcome,
         at=[levels[int(code)] for code in at] if levels else rounded(at),
-        sides=[side(number) for number in two],
+        sides=[side(number) for number in (*two, *third)],
         cut=cut,
     )
 

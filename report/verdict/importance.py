@@ -186,9 +186,7 @@ class Importance:
 def _adds(levels: Matrix, cost: int, columns: Matrix, outcome: Vector, spare: int) -> bool:
     """The F test of the sets' levels. Unless they matter, they must take no feature's credit."""
     bases = directions(columns), directions(np.vstack([columns, levels]))
-    before, after = (outcome @ outcome - np.sum((basis @ outcome) ** 2) for basis in bases)
-    spare -= len(bases[0]) + cost
-    return (
-        spare > 0
-        and fdtrc(cost, spare, (before - after) / cost / max(after / spare, 1e-300)) < CLEARLY
-    )
+    before, after = (float(outcome @ outcome - np.sum((basis @ outcome) ** 2)) for basis in bases)
+    if (spare := spare - len(bases[0]) - cost) < 1:
+        return False
+    return bool(fdtrc(cost, spare, (before - after) / cost / max(after / spare, 1e-300)) < CLEARLY)

@@ -34,6 +34,7 @@ FINDINGS = {
     "few_rows": [{"rows": 40, "test_rows": 12, "features": 90, "wide": w} for w in (True, False)],
     "rare_class": [{"classes": ["a"], "fewest": 2}],
     "few_values": [{"values": 4}],
+    "rating": [{"steps": ["Never", "Rarely", "Often", "Always"]}],
     "undated_series": [{}],
     "shared_groups": [{"groups": 3}],
     "duplicate_rows": [{"rows": 1}],
@@ -271,7 +272,13 @@ def test_the_command_in_the_report_gives_the_same_results(tmp_path):
 
 def test_an_effect_that_could_be_none_says_so_and_gets_no_chart(plain):
     first, *rest = plain.verdict.features
-    unsure = changed(first, effect=changed(first.effect, low=-0.1))
+    shape = first.effect.shape
+    flat = changed(shape, band=[(-9, 9)] * len(shape.at))
+    unsure = changed(first, effect=changed(first.effect, low=-0.1, shape=flat))
     text = page_text(changed(plain, verdict=changed(plain.verdict, features=[unsure, *rest])))
     assert "though it could be none" in text and "y rises with x0" not in text
     assert "though it could be none" not in page_text(plain)
+    bent = changed(first, effect=changed(first.effect, low=-0.1))
+    assert "y rises with x0" in page_text(
+        changed(plain, verdict=changed(plain.verdict, features=[bent]))
+    )

@@ -1,10 +1,14 @@
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.base import clone
 
 from report.document.names import shortened
 from report.document.ruler import text_width
-from report.document.scales import scale_order
+from report.scales import scale_order
+from tests.documents import page_text
+from tests.tables import linear_table, quick
 
 SCALES = [
     "Strongly disagree|Disagree|Neither agree nor disagree|Agree|Strongly agree|Don't know",
@@ -55,3 +59,29 @@ def test_short_names_fit_and_differ(names):
     short = shortened(sorted(names), 17)
     assert len(set(short.values())) == len(names)
     assert all(text_width(name, 1) <= 17 for name in short.values())
+
+
+def test_a_survey_in_words_gives_the_answer_of_its_numbers():
+    answers = np.array(SCALES[0].split("|"))
+    frame = linear_table(500, 3).rank(pct=True).mul(4.999).astype(int)
+    asked = {
+        "x0": "Q1. My manager gives me useful feedback on my work on a regular basis",
+        "x1": "Q2. I often feel that my workload is more than I can manage",
+        "y": "Overall, I would recommend this company as a place to work",
+    }
+    worded = frame.apply(lambda column: answers[column])
+    worded.loc[:9, "y"], frame.loc[:9, "y"] = "Don't know", np.nan
+    results, coded = (
+        quick(worded.rename(columns=asked), asked["y"]),
+        quick(worded.assign(y=frame.y + 1)),
+    )
+    assert results.methods["full"].test == pytest.approx(coded.methods["full"].test)
+    text = page_text(results, sections=())
+    assert (
+        "“Q1. My manager gives me useful feedback" in text
+        and "confirmed links to the outcome" in text
+    )
+    assert "count from 1 (“Strongly disagree”) to 5 (“Strongly agree”)" in text
+    assert len(quick(worded, task="classification").data.classes) == 6
+    refitted = clone(results.estimator).fit(worded.rename(columns=asked), worded.y)
+    assert refitted.predict(worded.rename(columns=asked)).mean() == pytest.approx(3, abs=0.1)

@@ -132,7 +132,7 @@ def test_time_gets_its_share():
     gains = [r_squared(both, some + days) - r_squared(both, some) for some in before]
     assert time.importance == approx(np.mean(gains), abs=0.003)
     text = page_text(results, sections=())
-    assert "date, x0 and x1 have confirmed links" in text and "day of the week" in text
+    assert "date (time), x0 and x1 have confirmed links" in text and "day of the week" in text
 
 
 def test_the_groups_own_levels_get_what_no_variable_explains():
@@ -219,5 +219,5 @@ def test_how_few_variables_are_enough():
     assert enough.error_with_all == approx(np.sqrt(np.mean((rows.full - rows.actual) ** 2)))
     two = quick(frame[["x0", "x1", "y"]]).methods["full"].cv["rmse"]
     assert enough.errors[2] == approx(two)
-    gains = enough.errors[0] ** 2 - np.array([two, enough.error_with_all]) ** 2
+    gains = enough.errors[0] ** 2 - np.array([two, min(*enough.errors, enough.error_with_all)]) ** 2
     assert enough.share == approx(gains[0] / gains[1])

@@ -11,13 +11,13 @@ from report.document.blocks import Block, Cell, Panel, Table, heading_row, note,
 from report.document.charts import WIDEST, Axis, Chart, Line, Shading
 from report.document.context import Context
 from report.document.ruler import plain
-from report.document.scales import scale_order
 from report.document.wording import capitalised
 from report.results.verdict import Interaction, Map, Side
+from report.scales import scale_order
 
 COLOURS = (palette.MIDDLE, palette.VERDICTS["confirmed"])
 SHADES, PALEST = 7, 0.08
-LEVELS_WIDTH = 44
+LEVELS_WIDTH = 34
 
 
 def interaction_panel(context: Context, pair: Interaction, width: float, height: float) -> Panel:
@@ -62,7 +62,7 @@ def _name(context: Context, pair: Interaction, side: Side) -> Markup:
 
 def _finding(context: Context, pair: Interaction) -> Markup:
     """The two steps, where the lines part at one value; or else where they are furthest apart."""
-    t, (other, one) = context.t, pair.sides
+    t, (other, one, *_) = context.t, pair.sides
     names = {"one": _name(context, pair, one), "other": _name(context, pair, other)}
     if pair.cut is not None and one.step is not None and other.step is not None:
         steps = [

@@ -22,9 +22,9 @@ from report.document.figures.bars import BarScale
 from report.document.figures.interactions import interaction_panel
 from report.document.figures.packing import MOST_IN_ROW, even_width, side_by_side
 from report.document.ruler import plain
-from report.document.scales import scale_order
 from report.document.wording import capitalised
 from report.results.verdict import Effect, Interaction, Shape
+from report.scales import scale_order
 
 COLOUR = palette.VERDICTS["confirmed"]
 MOST_LEVELS = 8
@@ -104,9 +104,8 @@ def _title(context: Context, effect: Effect, shape: Shape) -> Markup:
         kind = "dips" if highest in (0, len(heights) - 1) else "peaks"
     low, high = sentences.two_values(context, effect.column, shape.at[lowest], shape.at[highest])
     subject = sentences.subject(context, effect.outcome)
-    return capitalised(
-        t(f"effects.title.{kind}", column=effect.column, subject=subject, low=low, high=high)
-    )
+    facts = {"column": effect.column, "dated": effect.column in context.digest.dates}
+    return capitalised(t(f"effects.title.{kind}", subject=subject, low=low, high=high, **facts))
 
 
 def _level_bars(context: Context, effect: Effect, shape: Shape, width: float) -> list[Block]:

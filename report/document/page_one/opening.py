@@ -8,7 +8,10 @@ from report.document import numbers, sentences
 from report.document.blocks import Block, Box, Heading, KeyFigures, Paragraph, Strong, Text, spaced
 from report.document.context import Context
 from report.document.digest import NOTABLE_TIME
+from report.document.names import is_sentence
 from report.results import MethodResult
+
+NOTABLE_SETS = 0.25
 
 
 def opening(context: Context) -> Iterator[Block]:
@@ -18,7 +21,7 @@ def opening(context: Context) -> Iterator[Block]:
         yield Paragraph(evidence, "lead-in")
     else:
         yield Heading(headline, 1)
-        yield Paragraph(spaced(evidence, _time(context), _prediction(context)), "lede")
+        yield Paragraph(spaced(evidence, *_background(context), _prediction(context)), "lede")
         yield KeyFigures(tuple(_key_figures(context)))
     for warning in context.digest.warnings:
         # Those about prices stand higher on the page, under the forecast.
@@ -59,11 +62,17 @@ def _evidence(context: Context) -> Markup:
     )
 
 
-def _time(context: Context) -> Text:
-    time = context.results.verdict.time
-    if not time or time.alone < NOTABLE_TIME:
-        return ""
-    return context.t("answer.time", alone=time.alone, patterns=time.patterns)
+def _background(context: Context) -> Iterator[Text]:
+    """What a reader must know to make sense of the figures."""
+    t, results = context.t, context.results
+    yield from (
+        sentences.finding(context, f, "text") for f in results.findings if f.code == "rating"
+    )
+    time, sets = results.verdict.time, results.verdict.sets
+    if time and time.alone >= NOTABLE_TIME:
+        yield t("answer.time", alone=time.alone, patterns=time.patterns)
+    if sets and sets.importance >= NOTABLE_SETS and not results.verdict.beats_baseline:
+        yield t("answer.sets", columns=sets.columns)
 
 
 def _prediction(context: Context) -> Text:
@@ -71,7 +80,10 @@ def _prediction(context: Context) -> Text:
     verdict = context.results.verdict
     if context.digest.standing != "beats" or not verdict.enough or not verdict.enough.columns:
         return sentences.prediction(context)
-    few = context.t("answer.enough", columns=verdict.enough.columns, share=verdict.enough.share)
+    columns, share = verdict.enough.columns, verdict.enough.share
+    few = context.t(
+        "answer.enough", columns=columns, share=share, named=not any(map(is_sentence, columns))
+    )
     cost = verdict.equation.versus_recommended if verdict.equation else None
     return spaced(few, context.t("answer.equation", gain=cost.gain) if cost and cost.worse else "")
 

@@ -1,10 +1,11 @@
 """The order of a category's levels, where they are a rating scale or ranges of a number."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from report.labels import folded
 
+FEWEST_STEPS = 4
 _STEMS = {
     -2: r"never|none|not at all|terrible|awful|worst|전혀",
     -1: r"dis(agree|satisf|like|approve)|un(satisf|likely|important|happy|helpful)|\bnot\b|poor|bad"
@@ -46,14 +47,24 @@ _NO_ANSWER = re.compile(
 
 def scale_order(levels: Sequence[str]) -> list[int] | None:
     """Their places from the lowest up, with non-answers last; None if they are no scale."""
-    texts = list(map(folded, levels))
-    answers = [at for at, text in enumerate(texts) if not _NO_ANSWER.search(text)]
-    for read in (_leading_number, _rating):
-        values = {at: value for at in answers if (value := read(texts[at])) is not None}
-        if len(set(values.values())) == len(answers) > 1:
-            rest = [at for at in range(len(levels)) if at not in values]
-            return sorted(answers, key=values.__getitem__) + rest
-    return None
+    order = _ordered(levels, _leading_number) or _ordered(levels, _rating)
+    return order + [at for at in range(len(levels)) if at not in order] if order else None
+
+
+def rating_steps(levels: Sequence[str]) -> list[str]:
+    """The answers of a scale in words, from the lowest up; none if it has too few to be counted."""
+    order = _ordered(levels, _rating)
+    return [levels[at] for at in order] if len(order) >= FEWEST_STEPS else []
+
+
+def _ordered(levels: Sequence[str], read: Callable[[str], float | None]) -> list[int]:
+    """The places of the answers, if each can be read and no two are equal."""
+    answers = {
+        at: text for at, text in enumerate(map(folded, levels)) if not _NO_ANSWER.search(text)
+    }
+    values = {at: value for at, text in answers.items() if (value := read(text)) is not None}
+    is_scale = len(set(values.values())) == len(answers) > 1
+    return sorted(values, key=values.__getitem__) if is_scale else []
 
 
 def _leading_number(text: str) -> float | None:
