@@ -68,7 +68,6 @@ def tested_families(
     study: Study, model: NuisanceModel, singles: Selection, open_: Index, rough: Vector, fdr: float
 ) -> list[Family]:
     """Among the groups `open_`. `rough` is every group's p given the confirmed ones alone."""
-    tops = branches(study, open_) + _rivals(singles, open_)
 
     @cache
     def first(groups: tuple[int, ...]) -> ConditionalTest:
@@ -93,11 +92,15 @@ def tested_families(
         return [Family(groups, model, second(groups), q)] if q <= fdr else []
 
     def passing(expected: int) -> list[Family]:
-        found: list[Family] = []
-        for top in tops:
-            if all(set(family.groups).isdisjoint(top.groups) for family in found):
-                found += smallest(top, int(singles.confirmed.sum()) + expected)
-        return found
+        """What a family leaves of its branch may form others, so the rest are joined anew."""
+        found, left = list[Family](), open_
+        while True:
+            tops = branches(study, left) + _rivals(singles, left)
+            new = (smallest(top, int(singles.confirmed.sum()) + expected) for top in tops)
+            if not (more := next(filter(None, new), None)):
+                return found
+            found += more
+            left = np.setdiff1d(left, [group for family in more for group in family.groups])
 
     # Each family that is found lowers the bar for the next, as each single feature does.
     found: list[Family] = []
