@@ -1,6 +1,6 @@
 """hidimstat's two tests with error control, on the same planted targets as the verdict.
 
-python -m benchmarks.peers [--runs 40] [--cells wine/rules]
+python -m benchmarks.peers [--runs 25] [--cells wine/rules]
 """
 
 import argparse
@@ -15,7 +15,7 @@ from sklearn.model_selection import KFold
 from benchmarks.calibration import featreport
 from benchmarks.plasmodes import draw, rates
 
-CELLS = ["wine/linear", "wine/weak", "wine/rules", "wine/money", "clusters_unnamed"]
+CELLS = ["wine/weak", "wine/rules", "wine/money"]
 
 
 def conditional_importance(x, y):
@@ -62,7 +62,7 @@ def run(tool, cell, seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--runs", type=int, default=25)
     parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--cells", nargs="*", default=CELLS)
     options = parser.parse_args()
