@@ -118,11 +118,8 @@ class Digest:
         """Of the recommended model, where a class is rare and enough of it was seen."""
         gains = (shown.facts for shown in self.results.diagnostics if shown.key == "gains")
         facts = next(gains, None)
-        return (
-            facts
-            if facts and self.has_rare_class and int(str(facts["events"])) >= FEWEST_EVENTS
-            else None
-        )
+        seen = int(str(facts["events"])) if facts else 0
+        return facts if self.has_rare_class and seen >= FEWEST_EVENTS else None
 
     @property
     def has_rare_class(self) -> bool:

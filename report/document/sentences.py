@@ -137,7 +137,8 @@ def effect_size(
         grouped=evidence.columns[1:],
         joint=effect.joint,
         outcome=outcome_to_name(context, effect),
-        depends=depends,
+        direction="depends" if depends else effect.direction,
+        others=others,
     )
     if depends:  # an average that depends on another variable may well be nil
         return size + t("effect.depends", others=others)

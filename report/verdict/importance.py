@@ -63,6 +63,8 @@ class Importance:
             np.vstack([design.values[self._columns], *(p.surface for p in self.pairs)])
         )
         owners, costs = self._owners(), np.ones(len(rows))
+        if self._study.encoder.levels:
+            rows = _without_copies(rows, owners)
         if self.sets:
             levels = given.residuals(level_columns(list(self.sets.values()), rows, outcome))
             cost = sum(len(one.sizes) - 1 for one in self.sets.values())
@@ -181,6 +183,23 @@ class Importance:
     def _weakness(self, feature: int) -> float:
         lines = self._design.terms[self._study.encoder.terms_of(feature)]
         return -round(float(np.sum((lines @ self._design.values[OUTCOME][0]) ** 2)), 9)
+
+
+def _without_copies(rows: Matrix, owners: Index) -> Matrix:
+    """What a player holds of simpler ones exactly is theirs. Each of a provider's add-ons has the
+    level "no internet", and would otherwise take the credit of the column that says so."""
+    own = np.where(owners[:, 0] == owners[:, 1], owners[:, 0], -1)
+    players, sizes = np.unique(own[own >= 0], return_counts=True)
+    rows = rows.copy()
+    for player, size in zip(players, sizes, strict=True):
+        if (simpler := np.isin(own, players[sizes < size])).any():
+            basis = directions(rows[own == player])
+            turns, cosines, _ = np.linalg.svd(
+                basis @ directions(rows[simpler]).T, full_matrices=False
+            )
+            copies = turns[:, cosines > 1 - 1e-9].T @ basis
+            rows[own == player] -= rows[own == player] @ copies.T @ copies
+    return rows
 
 
 def _adds(levels: Matrix, cost: int, columns: Matrix, outcome: Vector, spare: int) -> bool:
