@@ -102,6 +102,7 @@ def test_weekly_bars_and_a_volume_with_its_unit(market):
     assert "AAA-USD volume" in market("AAA-USD", "volume_btc")[0]["methods"]["full"]["coefficients"]
 
 
+@pytest.mark.slow
 def test_repeat_customers_are_not_named(data, tmp_path):
     paths = report.publish(report.analyze(data / "failing/repeat_customers.csv", "y"), tmp_path)
     for path in paths:

@@ -44,6 +44,7 @@ def test_a_closed_stream_costs_nothing(tmp_path, redirection):
     assert (tmp_path / "output/results.json").exists()
 
 
+@pytest.mark.slow
 def test_debug_shows_the_errors_of_the_pdf_process(tmp_path):
     (tmp_path / "broken").mkdir()
     (tmp_path / "broken/weasyprint.py").write_text("def fault():\n    raise KeyError('x')\nfault()")

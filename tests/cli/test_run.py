@@ -38,6 +38,7 @@ def test_the_default_report(tmp_path, capsys):
     assert "bmi" in printed.out and "report.pdf" in printed.out and not printed.err
 
 
+@pytest.mark.slow
 def test_the_classification_example(tmp_path):
     assert execute(["run", "breast_cancer", "--format", "html"]) == 0
     results = stored(tmp_path / "output")
@@ -137,6 +138,7 @@ def test_init_writes_a_config_that_runs_and_never_overwrites(tmp_path):
     assert execute(["init"]) == 2
 
 
+@pytest.mark.slow
 def test_an_ascii_locale_and_a_hangul_folder(tmp_path):
     folder = tmp_path / "내 문서"
     folder.mkdir()

@@ -14,6 +14,7 @@ from tests.market_support import MORNING, sessions, walk
 TUESDAY = "2024-09-24T07:30+09:00"
 
 
+@pytest.mark.slow
 def test_the_smallest_config_gives_a_dated_pdf_an_index_and_a_latest(desk):
     desk.config.write_text(
         '[market]\ntarget = "AAA.KS"\ntickers = ["^KS11", "SPY"]\nprices = "prices"\n'

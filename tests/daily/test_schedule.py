@@ -65,6 +65,7 @@ def test_cron_runs_in_the_machines_time_and_on_the_safe_side_of_summer_time(
     assert job[:5] == [*expected, "*", "*", "*"]
 
 
+@pytest.mark.slow
 def test_the_cron_line_works_in_an_empty_environment(config, smtp):
     config.with_suffix(".password").write_text(smtp.PASSWORD + "\n")
     printed = subprocess.run(

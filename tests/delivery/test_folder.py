@@ -95,6 +95,7 @@ def test_the_same_job_again_leaves_nothing_behind():
     assert {path.name for path in OUT.iterdir()} == {*NAMES, ".featreport"}
 
 
+@pytest.mark.slow
 def test_files_of_the_first_release_which_kept_no_record_are_ours():
     command = ["run", "first.csv", *QUICK[:4], "--set", "resamples=0", "brief=true"]
     execute(command)

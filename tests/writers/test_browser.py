@@ -44,6 +44,7 @@ def names(page):
 
 
 @pytest.mark.parametrize("lang", ["en", "ko"])
+@pytest.mark.slow
 def test_a_phone_never_scrolls_sideways(visit, awkward, classes, plain, lang):
     for results in (awkward, classes, plain):
         page = visit(results, lang, viewport={"width": 375, "height": 700})
@@ -96,6 +97,7 @@ def test_the_report_reads_without_scripts(visit, plain):
 
 
 @pytest.mark.parametrize("lang", ["en", "ko"])
+@pytest.mark.slow
 def test_no_text_leaves_its_chart_or_covers_other_text(visit, awkward, classes, plain, lang):
     faults = """plot => {
       const frame = plot.getBoundingClientRect(), slack = frame.width / 100;

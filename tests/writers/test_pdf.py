@@ -94,6 +94,7 @@ def test_figures_have_text_alternatives(awkward_files):
     assert any(text.startswith("Error is lowest") for text in alternatives(root))
 
 
+@pytest.mark.slow
 def test_stored_results_give_the_same_small_files(awkward_files, caplog):
     again = documents(Results.model_validate_json(awkward_files["results.json"]))
     assert again == {
@@ -103,6 +104,7 @@ def test_stored_results_give_the_same_small_files(awkward_files, caplog):
     assert not caplog.records
 
 
+@pytest.mark.slow
 def test_korean_on_letter_with_a_brief_and_no_system_fonts(classes, tmp_path, monkeypatch, caplog):
     (tmp_path / "fonts.conf").write_text("<fontconfig></fontconfig>")
     monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
