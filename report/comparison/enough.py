@@ -11,6 +11,7 @@ from itertools import islice
 import numpy as np
 
 from report.comparison.forward import forward_selection
+from report.comparison.scoring import known
 from report.fitting.runner import Run
 from report.fitting.workers import Workers
 from report.linear.arrays import Matrix
@@ -37,8 +38,7 @@ class Trial:
         fold, models = study.plan.folds[at], [run.fold_models[at] for run in runs]
         rows = subsample(study.plan.rows(fold.valid), PREVIEW_ROWS)
         baseline = study.target.baseline(study.history, study.plan.rows(fold.train), rows)
-        known = ~np.isnan(baseline[:, 0])
-        self.rows, self.with_none = rows[known], baseline[known]
+        self.with_none, self.rows = known(baseline, rows)
         self._sample, self._matrix = sampler.sample(fold.train, "fold"), study.encoded(self.rows)
         self._by_trees = isinstance(models[0], BoostedTrees)
         self._ranking, self._leaders = _ranking(self._sample, models[0]), list[int]()

@@ -99,7 +99,8 @@ class BoostedTrees:
 
     @property
     def strength(self) -> Vector:
-        return np.where(self.gain >= LEAST_GAIN, self.gain, 0)
+        gain = self.gain
+        return np.where(gain >= LEAST_GAIN, gain, 0)
 
 
 def quick_fit(sample: Sample, features: Index | None = None) -> BoostedTrees:

@@ -73,7 +73,7 @@ class Forest(Method):
 
         counts, errors, _ = curve(forest)
         bagged, bagging, single = curve(_grow(sample, setting, "bagging"))
-        one_tree = line("one_tree", [counts[0], counts[-1]], [single, single])
+        one_tree = line("one_tree", [counts[0], counts[-1]], [single, single], dashed=True)
         return Curves(
             key="out_of_bag",
             facts={
@@ -91,7 +91,7 @@ class Forest(Method):
                 "": [
                     line("forest", counts, errors),
                     line("bagging", bagged, bagging),
-                    one_tree.model_copy(update={"dashed": True}),
+                    one_tree,
                 ]
             },
             log_x=True,

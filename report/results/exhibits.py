@@ -91,5 +91,5 @@ def rounded(values: Iterable[Any]) -> list[float]:
     return [float(f"{float(value):.6g}") for value in values]
 
 
-def line(name: str, x: Iterable[Any], y: Iterable[Any]) -> Line:
-    return Line(name=name, x=rounded(x), y=[*rounded(y)])
+def line(name: str, x: Iterable[Any], y: Iterable[Any], dashed: bool = False) -> Line:
+    return Line(name=name, x=rounded(x), y=[*rounded(y)], dashed=dashed)

@@ -65,21 +65,17 @@ class RowReader:
         def decided(code: str) -> set[str]:
             return {name for one in decisions if one.code == code for name in one.columns}
 
+        def fact_of(code: str, key: str) -> dict[str, str]:
+            made = (one for one in decisions if one.code == code)
+            return {name: str(one.facts[key]) for one in made for name in one.columns}
+
         codes = {
             float(str(one.facts["value"])): set(one.columns)
             for one in decisions
             if one.code == "sentinel"
         }
-        units = {
-            name: str(d.facts["unit"]) for d in decisions if d.code == "unit" for name in d.columns
-        }
+        units, orders = fact_of("unit", "unit"), fact_of("date_order", "order")
         commas, wordy = decided("decimal_comma"), decided("stray_words")
-        orders = {
-            name: str(d.facts["order"])
-            for d in decisions
-            if d.code == "date_order"
-            for name in d.columns
-        }
         columns: dict[str, NumberColumn | LabelColumn | DateColumn] = {}
         for name in names:
             if (column := dataset.frame[name]).dtype.kind == "M":

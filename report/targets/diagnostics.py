@@ -76,7 +76,7 @@ def calibration(predicted: Array, actual: Array, weights: Array) -> list[Exhibit
     y = [np.average(actual[band], weights=weights[band]) for band in bands]
     spread = [tuple(rounded(quantiles(actual[band], [0.1, 0.9], weights[band]))) for band in bands]
     means = line("actual", x, y).model_copy(update={"band": spread})
-    ideal = line("ideal", [x[0], x[-1]], [x[0], x[-1]]).model_copy(update={"dashed": True})
+    ideal = line("ideal", [x[0], x[-1]], [x[0], x[-1]], dashed=True)
     bias = float(np.average(predicted - actual, weights=weights))
     facts: Facts = {"bias": bias, "rows": len(actual)}
     return [Curves(key="calibration", facts=facts, panels={"": [means, ideal]})]
@@ -107,7 +107,7 @@ def gains(chances: Array, happened: Array, weights: Array) -> list[Exhibit]:
         for part in (weights, weights * happened)
     )
     x = np.linspace(0, 1, 51)
-    guessing = line("chance", [0, 1], [0, 1]).model_copy(update={"dashed": True})
+    guessing = line("chance", [0, 1], [0, 1], dashed=True)
     facts: Facts = {
         "top_tenth": float(np.interp(0.1, rows, events)),
         "rate": float(np.average(happened, weights=weights)),
@@ -134,7 +134,7 @@ def chance_calibration(chances: Array, happened: Array, weights: Array) -> list[
         ]
         for values in (chances, happened)
     )
-    ideal = line("ideal", [x[0], x[-1]], [x[0], x[-1]]).model_copy(update={"dashed": True})
+    ideal = line("ideal", [x[0], x[-1]], [x[0], x[-1]], dashed=True)
     expected, actual = (float(np.average(one, weights=weights)) for one in (chances, happened))
     facts: Facts = {"expected": expected, "actual": actual}
     panels = {"": [line("happened", x, y), ideal]}
@@ -154,7 +154,7 @@ def roc(
             corners = np.unique(np.searchsorted(false + true, np.linspace(0, 2, 41)))
             curve = line(classes[label], false[corners], true[corners])
             lines.append(curve.model_copy(update={"literal": True}))
-    chance = line("chance", [0, 1], [0, 1]).model_copy(update={"dashed": True})
+    chance = line("chance", [0, 1], [0, 1], dashed=True)
     omitted = len(classes) - len(lines) if len(classes) > 2 else 0
     curves = Curves(
         key="roc", panels={"": [*lines, chance]}, percent_axes="xy", square=True, omitted=omitted

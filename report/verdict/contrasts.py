@@ -60,7 +60,8 @@ def of_values(fit: PartialFit, values: Vector, request: Request) -> Fields | Non
     if np.isnan(values).all():
         return None
     ends, grid = _quartiles(values, request.weights), _grid(values, request.weights)
-    change, rivals = fit.at(ends).between(0, 1), request.rivals
+    at_ends, rivals = fit.at(ends), request.rivals
+    change = at_ends.between(0, 1)
     if not change.identified or values[ends[0]] == values[ends[1]]:
         return None
     course = fit.at(grid) if request.shaped or request.form == "curved" else None
@@ -72,10 +73,11 @@ def of_values(fit: PartialFit, values: Vector, request: Request) -> Fields | Non
         swing, picks = course.between(lowest, highest), rivals * comb(len(grid), 2)
         if swing.values[0] > fit.margins(swing, picks)[0]:
             ends, change, direction, rivals = grid[[lowest, highest]], swing, "curved", picks
+            at_ends = course.take(np.array([lowest, highest]))
     start, end = _tidy(values[ends], np.ptp(values[ends]))
     fields = _interval(fit, change, rivals) | {"start": start, "end": end}
     if request.multiply:
-        fields["relative"] = _relative(fit.at(ends).values, request)
+        fields["relative"] = _relative(at_ends.values, request)
     tails = (values <= values[ends[0]], values >= values[ends[1]])
     if direction != "curved" and min(map(np.sum, tails)) >= FEWEST_IN_LEVEL:
         fields["raw"] = tuple(request.observed[tail].mean() for tail in tails)

@@ -114,10 +114,7 @@ def _level_bars(context: Context, effect: Effect, shape: Shape, width: float) ->
     names = t.names.fitted(levels, width * LEVELS_WIDTH / 100)
     scale = BarScale.spanning([*shape.effect, *(end for ends in shape.band for end in ends)])
     texts = sentences.averages([*shape.effect, *shape.raw], effect.outcome)
-    half = MOST_LEVELS // 2
-    order = scale_order(levels) or list(reversed(range(count)))
-    if count > MOST_LEVELS and not scale_order(levels):
-        order = order[:half] + order[-half:]
+    order = scale_order(levels) or _extremes(count)
     omitted = shape.omitted + count - len(order)
     rows = (
         row(names[at], scale.bar(shape.effect[at], COLOUR, shape.band[at]), *texts[at::count])
@@ -129,3 +126,9 @@ def _level_bars(context: Context, effect: Effect, shape: Shape, width: float) ->
     widths = (LEVELS_WIDTH, 0, *[23 if effect.outcome is None else 16] * (len(texts) // count))
     table = Table(head, tuple(rows), "compact", widths, scrolls=False)
     return [table, *note(t("page.not_shown", count=omitted) if omitted else "")]
+
+
+def _extremes(count: int) -> list[int]:
+    """From the highest level down; of many, without those in the middle."""
+    order, half = list(reversed(range(count))), MOST_LEVELS // 2
+    return order if count <= MOST_LEVELS else order[:half] + order[-half:]

@@ -60,10 +60,10 @@ PARAGRAPHS = {
 TABLES: dict[str, tuple[float, float]] = {
     "quotes": (21, 17.5),
     "track": (36, 21),
-    "compact": (20, 15),
+    "compact": (0, 15),
 }
+"""Of the head, and of each row. A compact table's head is measured."""
 HEAD_TEXT = TextStyle(9.5, 12, margins=8, padding=8)
-"""Of the head, and of each row."""
 AXIS_TITLE = 13
 NARROWEST_COLUMN = 0.28
 

@@ -52,9 +52,7 @@ def model(context: Context) -> Iterator[Block]:
 
 def _enough_chart(enough: Enough) -> Curves:
     ends = [0, enough.sizes[-1]]
-    with_all = line("with_all", ends, [enough.error_with_all] * 2).model_copy(
-        update={"dashed": True}
-    )
+    with_all = line("with_all", ends, [enough.error_with_all] * 2, dashed=True)
     count = len(enough.columns)
     return Curves(
         key="enough",
